@@ -1,0 +1,110 @@
+package manifest
+
+// Rendering is every SQL text that a node's template can give.
+type Rendering struct {
+	// Variants holds one entry a path through the branches that depend on the run. The first is the default run's,
+	// as `dbt compile` gives it on an empty warehouse. Variants are the leaves of one binary decision tree: two
+	// variants have the same Conditions up to one question that they answer differently.
+	Variants []*Variant
+	// Opaque says why the variants may not be exact: a compile-time query, a missing package, too many branches.
+	// It is nil when they are exact.
+	Opaque *Note
+	// AskedColumns is whether the ColumnLookup was called. If not, the node's Digest settles the Rendering.
+	AskedColumns bool
+}
+
+// Variant is one rendering of a template.
+type Variant struct {
+	// Conditions are the run-dependent branches taken, in the order met.
+	Conditions []Condition
+	// SQL leaves ephemeral parents as bare relation names, listed in Tables.
+	SQL string
+	// Tables are the relations of the nodes that the template was handed: refs, sources and `this`.
+	Tables []Table
+	// Symbols are the stretches of SQL, outside Tables, that hold the default of a value that belongs to the run.
+	Symbols []Symbol
+	// Config is the node's config on this path.
+	Config *Config
+	// Disabled is whether the node is disabled on this path.
+	Disabled bool
+	// Failure is set when dbt would certainly fail to compile this path: a ref to a missing or disabled node,
+	// broken Jinja, raise_compiler_error. SQL may then be empty.
+	Failure *Note
+	// Approximate says why SQL serves analysis but is not dbt's text, such as a stand-in for a column's type.
+	Approximate *Note
+}
+
+// Condition is one answer to a question that only a run can settle.
+type Condition struct {
+	// Question is spelled the same wherever it is asked, and holds the symbol's default: var("strict", True).
+	Question string
+	Answer   bool
+}
+
+// Table ties a relation in rendered SQL to its node.
+type Table struct {
+	Relation Relation
+	Node     string // an ID
+}
+
+// Symbol is a stretch of rendered SQL whose text belongs to the run.
+type Symbol struct {
+	Start, End int
+	// Name holds the default too: var("days", 3), env_var("REGION"), run_started_at.
+	Name string
+}
+
+// Column is a column as the warehouse's adapter lists it.
+type Column struct {
+	// Name is spelled as the warehouse stores it.
+	Name string
+	// Type can be printed in a cast. Unless TypeKnown it is only a stand-in, and a template that inspects it is opaque.
+	Type      string
+	TypeKnown bool
+}
+
+// ColumnLookup lists the columns of the node with the given ID, or reports that they are not all known.
+type ColumnLookup func(id string) (columns []Column, known bool)
+
+// Run is one concrete run to compile for. The zero value is what `dbt compile` gives on an empty warehouse.
+type Run struct {
+	// Incremental is the answer of is_incremental().
+	Incremental bool
+	// Relation, if set, places the nodes that ref, source and `this` name; false leaves a node where dbt puts it.
+	// An ephemeral parent that is left is inlined as a CTE.
+	Relation func(*Node) (Relation, bool)
+	// Warehouse, if set, answers what a template asks at compile time. Otherwise Columns answers what it can.
+	Warehouse Warehouse
+	Columns   ColumnLookup
+	// Unit applies a unit test's overrides.
+	Unit *UnitTest
+}
+
+// Warehouse answers a template's questions, read-only. Relations arrive as SQL text.
+type Warehouse interface {
+	// Columns returns no columns for a relation that does not exist.
+	Columns(relation string) ([]Column, error)
+	Query(sql string) (columns []Column, rows [][]Cell, err error)
+}
+
+// Cell is one value of a seed, a fixture or a query's result.
+type Cell struct {
+	Text string
+	Null bool
+}
+
+// SeedTable is a seed's content, typed as dbt types it.
+type SeedTable struct {
+	Columns []SeedColumn
+	// Rows holds each value in its type's plain form: 7 for 007, 1200 for $1,200, 2024-01-03 for 2024-1-3.
+	Rows [][]Cell
+}
+
+// SeedColumn is a column of a seed.
+type SeedColumn struct {
+	Name   string
+	Quoted bool
+	// Type is the entry in column_types when Declared, else integer, number, date, datetime, boolean or text.
+	Type     string
+	Declared bool
+}
