@@ -30,6 +30,10 @@ type Options struct {
 	Vars string
 	// Installed is the work tree, from the repository's root. Installed packages are read from it.
 	Installed fs.FS
+	// Target is the default run's, from Profile.Target. Stand-ins fill the fields that are empty.
+	Target Target
+	// Catalog is the content of dbt's catalog.json, or nil.
+	Catalog []byte
 }
 
 // Versioned is a file system that can name a file's content without reading it.
@@ -58,6 +62,12 @@ func (p *Project) Render(node *Node, columns ColumnLookup) *Rendering { return n
 
 // Compile gives the SQL of a model, snapshot or test for one run.
 func (p *Project) Compile(node *Node, run Run) (string, error) { return "", errors.ErrUnsupported }
+
+// Locate gives the place of a node under a run's Target and Environment. It ignores run.Relation.
+func (p *Project) Locate(node *Node, run Run) (Relation, error) { return node.Relation, nil }
+
+// Spell gives a node's place, or any other that stands in for it, as SQL, quoted as dbt would quote the node.
+func (p *Project) Spell(node *Node, relation Relation) string { return "" }
 
 // Seed reads a seed's file.
 func (p *Project) Seed(node *Node) (*SeedTable, error) { return nil, errors.ErrUnsupported }

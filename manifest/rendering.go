@@ -78,6 +78,10 @@ type Run struct {
 	Columns   ColumnLookup
 	// Unit applies a unit test's overrides.
 	Unit *UnitTest
+	// Target, if set, replaces Options.Target, in templates and in the places of nodes.
+	Target *Target
+	// Environment, if set, answers env_var(). Otherwise a variable has its default, or a stand-in.
+	Environment *Environment
 }
 
 // Warehouse answers a template's questions, read-only. Relations arrive as SQL text.
