@@ -1,0 +1,162 @@
+// Package report judges a plan and its validation against the gate, and writes the outcome in every format.
+//
+// Names, messages and SQL come from the user's files. Each format has one function that turns such text into its own
+// plain text, and nothing reaches the output without passing through it.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/classify"
+	"github.com/sqlimpact/sqlimpact/internal/validate"
+	"github.com/sqlimpact/sqlimpact/manifest"
+)
+
+// SchemaVersion rises when a JSON field is removed or changes its meaning.
+const SchemaVersion = 1
+
+// Input is what one run of diff or validate found, and how it was asked to judge it.
+type Input struct {
+	// Base and Head name the revisions as the reader should see them.
+	Base, Head string
+	Dialect    string
+	Plan       *classify.Plan
+	// Results is nil when nothing was asked to run, and otherwise is not nil, even if empty.
+	Results          []validate.Result
+	Gate             Gate
+	Acknowledgements []Acknowledgement
+	// Command reproduces the run: the program's name and its arguments, unquoted, with no secret among them.
+	Command []string
+	// Files is the head revision from the repository's root, for excerpts. It may be nil.
+	Files fs.FS
+}
+
+// Report is the document that --format json writes. Every format but HTML can be written from a decoded copy, so one
+// job can analyse and another publish.
+type Report struct {
+	SchemaVersion int     `json:"schema_version"`
+	Base          string  `json:"base"`
+	Head          string  `json:"head"`
+	Dialect       string  `json:"dialect"`
+	Verdict       Verdict `json:"verdict"`
+	classify.Plan
+	Results          []validate.Result `json:"results,omitzero"`
+	Acknowledgements []Acknowledgement `json:"acknowledgements"`
+	// Parents gives the parents of each node of the radius, as far as they are in the radius or were edited.
+	Parents map[string][]string `json:"parents"`
+	// Selector picks the nodes to validate and to build. It is empty when there are none.
+	Selector string `json:"selector"`
+	Command  string `json:"command"`
+
+	files fs.FS
+}
+
+// New judges the input.
+func New(in Input) *Report {
+	r := &Report{
+		SchemaVersion:    SchemaVersion,
+		Base:             in.Base,
+		Head:             in.Head,
+		Dialect:          in.Dialect,
+		Plan:             *in.Plan,
+		Results:          in.Results,
+		Acknowledgements: append([]Acknowledgement{}, in.Acknowledgements...),
+		Command:          shellCommand(in.Command),
+		files:            in.Files,
+	}
+	r.Parents = r.parents()
+	r.Selector = r.selector()
+	r.Verdict = r.judge(in.Gate)
+	return r
+}
+
+// Read decodes what --format json wrote.
+func Read(from io.Reader) (*Report, error) {
+	var r Report
+	if err := json.NewDecoder(from).Decode(&r); err != nil {
+		return nil, fmt.Errorf("not a report written by --format json: %w", err)
+	}
+	if r.SchemaVersion != SchemaVersion || r.Verdict.Status == "" {
+		return nil, fmt.Errorf("not a report of diff or validate with schema_version %d", SchemaVersion)
+	}
+	return &r, nil
+}
+
+// validated reports whether the plan was run against data.
+func (r *Report) validated() bool { return r.Results != nil }
+
+// entries lists every node of the radius: those to validate, to build, and pruned.
+func (r *Report) entries() []classify.Entry {
+	entries := make([]classify.Entry, 0, len(r.Radius))
+	for _, kept := range r.Validate {
+		entries = append(entries, kept.Entry)
+	}
+	return slices.Concat(entries, r.Build, r.Pruned)
+}
+
+func (r *Report) parents() map[string][]string {
+	shown := make(map[string]bool, len(r.Radius))
+	for _, name := range r.Radius {
+		shown[name] = true
+	}
+	for _, change := range r.Changes {
+		shown[change.Name] = true
+	}
+	parents := make(map[string][]string, len(r.Radius))
+	for _, entry := range r.entries() {
+		// The base's parents count too: they tie a removed model to those that still name it.
+		names := append(parentNames(r.Plan.Head, entry.Head), parentNames(r.Plan.Base, entry.Base)...)
+		names = slices.DeleteFunc(names, func(name string) bool { return !shown[name] })
+		slices.Sort(names)
+		parents[entry.Name] = slices.Compact(names)
+	}
+	return parents
+}
+
+func parentNames(project *manifest.Project, node *manifest.Node) []string {
+	names := []string{}
+	if project == nil || node == nil {
+		return names
+	}
+	for _, id := range node.Parents {
+		parent := project.Node(id)
+		if parent == nil {
+			continue
+		}
+		names = append(names, parent.Name)
+		if twin := project.Node(parent.Twin); twin != nil {
+			names = append(names, twin.Name)
+		}
+	}
+	return names
+}
+
+func (r *Report) selector() string {
+	entries := r.entries()[:len(r.Validate)+len(r.Build)]
+	selectors := make([]string, len(entries))
+	for i, entry := range entries {
+		selectors[i] = entry.Name
+		if entry.Head != nil && entry.Head.Selector != "" {
+			selectors[i] = entry.Head.Selector
+		}
+	}
+	return strings.Join(selectors, " ")
+}
+
+// shellCommand joins arguments so that a POSIX shell reads them back unchanged.
+func shellCommand(args []string) string {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%"
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = arg
+		if arg == "" || strings.Trim(arg, safe) != "" {
+			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
