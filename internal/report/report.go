@@ -26,8 +26,8 @@ type Input struct {
 	Base, Head string
 	Dialect    string
 	Plan       *classify.Plan
-	// Results is nil when nothing was asked to run, and otherwise is not nil, even if empty.
-	Results          []validate.Result
+	// Outcome is nil for diff.
+	Outcome          *validate.Outcome
 	Gate             Gate
 	Acknowledgements []Acknowledgement
 	// Command reproduces the run: the program's name and its arguments, unquoted, with no secret among them.
@@ -45,7 +45,7 @@ type Report struct {
 	Dialect       string  `json:"dialect"`
 	Verdict       Verdict `json:"verdict"`
 	classify.Plan
-	Results          []validate.Result `json:"results,omitzero"`
+	*validate.Outcome
 	Acknowledgements []Acknowledgement `json:"acknowledgements"`
 	// Parents gives the parents of each node of the radius, as far as they are in the radius or were edited.
 	Parents map[string][]string `json:"parents"`
@@ -64,7 +64,7 @@ func New(in Input) *Report {
 		Head:             in.Head,
 		Dialect:          in.Dialect,
 		Plan:             *in.Plan,
-		Results:          in.Results,
+		Outcome:          in.Outcome,
 		Acknowledgements: append([]Acknowledgement{}, in.Acknowledgements...),
 		Command:          shellCommand(in.Command),
 		files:            in.Files,
@@ -88,7 +88,7 @@ func Read(from io.Reader) (*Report, error) {
 }
 
 // validated reports whether the plan was run against data.
-func (r *Report) validated() bool { return r.Results != nil }
+func (r *Report) validated() bool { return r.Outcome != nil }
 
 // entries lists every node of the radius: those to validate, to build, and pruned.
 func (r *Report) entries() []classify.Entry {
