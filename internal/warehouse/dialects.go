@@ -1,0 +1,169 @@
+package warehouse
+
+import "fmt"
+
+// SQLFor returns the spellings of the dialect with the given name.
+func SQLFor(dialect string) (*SQL, error) {
+	s := standard()
+	s.Dialect = dialect
+	switch dialect {
+	case "postgres":
+		s.postgres()
+	case "redshift":
+		s.redshift()
+	case "duckdb":
+		s.duckdb()
+	case "trino":
+		s.trino()
+	case "snowflake":
+		s.snowflake()
+	case "bigquery":
+		s.bigquery()
+	case "databricks":
+		s.databricks()
+	default:
+		return nil, fmt.Errorf("unknown dialect %q", dialect)
+	}
+	return s, nil
+}
+
+// standard holds the spellings that most dialects share.
+func standard() *SQL {
+	return &SQL{
+		TextType: "varchar", BigintType: "bigint", DoubleType: "double precision", DecimalType: "decimal(38, 9)",
+		TimestampType: "timestamp",
+
+		quote:      `"`,
+		same:       "($1 is not distinct from $2)",
+		digest:     "md5($1)",
+		addSeconds: "($1 + interval '$2 seconds')",
+		seedTypes:  seedTypes{"integer", "float8", "date", "timestamp without time zone", "boolean", "text"},
+		instant:    "cast($1 as timestamp with time zone)",
+		clock: map[string]string{
+			"current_timestamp": "$1",
+			"now(":              "$1",
+			"current_date":      "cast($1 as date)",
+			"localtimestamp":    "cast($1 as timestamp)",
+		},
+		createTable: "create table $1 as $2",
+		fence:       "$1",
+		dropSchema:  "drop schema if exists $1 cascade",
+	}
+}
+
+// readClock says that each of the functions gives the value.
+func (s *SQL) readClock(value string, functions ...string) {
+	for _, function := range functions {
+		s.clock[function] = value
+	}
+}
+
+func (s *SQL) postgres() {
+	s.TextType, s.DecimalType = "text", "numeric"
+	s.awkwardString = "E$1"
+	// jsonb sorts keys and drops spaces, which json keeps as they were written.
+	s.text = map[Family]string{JSON: "cast(cast($1 as jsonb) as text)"}
+	s.hexNumber = "cast(cast('x' || $1 as bit(60)) as bigint)"
+	s.readClock("$1", "transaction_timestamp(", "statement_timestamp(", "clock_timestamp(")
+	s.readClock("cast($1 as time with time zone)", "current_time")
+	s.readClock("cast($1 as time)", "localtime")
+	s.createTable = "create unlogged table $1 as $2"
+	// A read-only transaction cannot start a CREATE TABLE AS, but can finish one. OFFSET is evaluated before the query
+	// under it, so that query runs read-only, with every function that it calls, and cannot switch back.
+	s.fence = "select * from (\n$1\n) as fenced offset length(pg_catalog.set_config('transaction_read_only', 'on', true)) - 2"
+	s.dropSuffix = " cascade"
+}
+
+func (s *SQL) redshift() {
+	s.TextType = "varchar(65535)"
+	s.backslashes = true
+	s.same = "coalesce($1 = $2, $1 is null and $2 is null)"
+	s.text = map[Family]string{
+		Boolean:  "(case when $1 then 'true' when not $1 then 'false' end)",
+		JSON:     "json_serialize($1)",
+		Geometry: "st_asewkt($1)",
+		Binary:   "to_hex($1)",
+	}
+	s.hexNumber = "strtol($1, 16)"
+	s.addSeconds = "dateadd(second, $2, $1)"
+	s.seedTypes.text = "varchar(65535)"
+	s.readClock("cast($1 as timestamp)", "sysdate")
+	s.readClock("date_trunc('second', cast($1 as timestamp))", "getdate(")
+	s.dropSuffix = " cascade"
+}
+
+func (s *SQL) duckdb() {
+	s.DoubleType = "double"
+	s.hexNumber = "cast('0x' || $1 as bigint)"
+	s.text = map[Family]string{JSON: "cast(json($1) as varchar)"}
+	s.addSeconds = "($1 + to_seconds($2))"
+	s.readClock("$1", "get_current_timestamp(", "transaction_timestamp(")
+	s.readClock("cast($1 as date)", "today(")
+	s.readClock("cast($1 as timestamp)", "current_localtimestamp(")
+}
+
+func (s *SQL) trino() {
+	s.DoubleType, s.TimestampType = "double", "timestamp(6)"
+	s.text = map[Family]string{
+		JSON:     "json_format($1)",
+		Nested:   "if($1 is not null, format('%s', $1))",
+		Geometry: "to_geojson_geometry(to_spherical_geography($1))",
+		Binary:   "to_hex($1)",
+	}
+	s.digest = "lower(to_hex(md5(to_utf8($1))))"
+	s.hexNumber = "from_base($1, 16)"
+	s.addSeconds = "date_add('second', $2, $1)"
+	s.seedTypes = seedTypes{"integer", "double", "date", "timestamp", "boolean", "varchar"}
+	s.instant = "at_timezone(cast($1 as timestamp(3) with time zone), current_timezone())"
+}
+
+func (s *SQL) snowflake() {
+	s.TimestampType = "timestamp_ntz"
+	s.backslashes, s.upperCase = true, true
+	s.text = map[Family]string{
+		JSON:      "to_json(cast($1 as variant))",
+		Nested:    "to_json(cast($1 as variant))",
+		Geometry:  "st_asewkt($1)",
+		Binary:    "hex_encode($1)",
+		Timestamp: "to_varchar($1, 'YYYY-MM-DD HH24:MI:SS.FF9')",
+	}
+	s.hexNumber = "to_number($1, 'XXXXXXXXXXXXXXX')"
+	s.addSeconds = "dateadd(second, $2, $1)"
+	s.instant = "cast($1 as timestamp_ltz)"
+	s.readClock("$1", "localtimestamp", "getdate(", "systimestamp(")
+	s.readClock("cast(convert_timezone('UTC', $1) as timestamp_ntz)", "sysdate(")
+	s.createTable = "create transient table $1 as $2"
+}
+
+func (s *SQL) bigquery() {
+	s.TextType, s.BigintType, s.DoubleType, s.DecimalType = "string", "int64", "float64", "bignumeric"
+	s.quote, s.backslashes, s.nameBackslashes = "`", true, true
+	s.text = map[Family]string{
+		JSON:     "if($1 is null, null, to_json_string($1))",
+		Nested:   "if($1 is null, null, to_json_string($1))",
+		Geometry: "st_astext($1)",
+		Binary:   "to_hex($1)",
+	}
+	s.digest = "to_hex(md5($1))"
+	s.hexNumber = "cast('0x' || $1 as int64)"
+	s.addSeconds = "timestamp_add($1, interval $2 second)"
+	s.seedTypes = seedTypes{"int64", "float64", "date", "datetime", "bool", "string"}
+	s.instant = "cast($1 as timestamp)"
+	s.clock = map[string]string{
+		"current_timestamp": "$1", "current_date": "date($1)", "current_datetime": "datetime($1)", "current_time": "time($1)",
+	}
+}
+
+func (s *SQL) databricks() {
+	s.TextType, s.DoubleType = "string", "double"
+	s.quote, s.backslashes = "`", true
+	s.same = "($1 <=> $2)"
+	s.text = map[Family]string{JSON: "to_json($1)", Nested: "to_json($1)", Geometry: "st_asewkt($1)", Binary: "hex($1)"}
+	s.hexNumber = "cast(conv($1, 16, 10) as bigint)"
+	s.addSeconds = "timestampadd(second, $2, $1)"
+	s.seedTypes = seedTypes{"bigint", "double", "date", "timestamp", "boolean", "string"}
+	s.instant = "cast($1 as timestamp)"
+	delete(s.clock, "localtimestamp")
+	s.readClock("$1", "getdate(")
+	s.readClock("cast($1 as date)", "curdate(")
+}

@@ -1,0 +1,165 @@
+package warehouse
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sqlimpact/sqlimpact/manifest"
+)
+
+// SQL spells the expressions that differ between dialects. Its methods take SQL and return SQL, safe to use as an operand.
+type SQL struct {
+	// Dialect is the name of the dialect.
+	Dialect string
+	// TextType, BigintType, DoubleType and TimestampType are for casts. DecimalType is exact, and wide enough for sums.
+	TextType, BigintType, DoubleType, DecimalType, TimestampType string
+
+	// The rest are templates, in which $1 and $2 stand for operands.
+
+	quote string
+	// backslashes is whether a backslash escapes in a string, and nameBackslashes in a quoted name.
+	backslashes, nameBackslashes bool
+	// awkwardString, if set, is the form of a string that holds a backslash, whose plain meaning hangs on a setting.
+	awkwardString string
+	// upperCase is whether unquoted names are stored in upper case.
+	upperCase bool
+	same      string
+	// text holds the families that a cast to TextType refuses or garbles.
+	text map[Family]string
+	// digest gives the MD5 of a text as 32 lower-case hex digits, and hexNumber reads 15 of them as an integer.
+	digest, hexNumber string
+	addSeconds        string
+	seedTypes         seedTypes
+	// clock maps each function that reads the clock to its value at the instant $1. A key that ends in ( needs a call.
+	clock map[string]string
+	// instant reads the string $1, a time in UTC, as a timestamp with a zone.
+	instant string
+	// createTable makes the table $1 from the query $2, and fence keeps the query $1 from writing.
+	createTable, fence string
+	// dropSchema drops the schema $1 with all that it holds, and dropSuffix ends the drop of a table or view.
+	dropSchema, dropSuffix string
+}
+
+// seedTypes are the types that a dialect's dbt adapter gives to the columns of a seed.
+type seedTypes struct{ integer, number, date, datetime, boolean, text string }
+
+func fill(template string, operands ...string) string {
+	pairs := make([]string, 0, 2*len(operands))
+	for i, operand := range operands {
+		pairs = append(pairs, "$"+strconv.Itoa(i+1), operand)
+	}
+	return strings.NewReplacer(pairs...).Replace(template)
+}
+
+// Name quotes a name, spelled as the database stores it.
+func (s *SQL) Name(name string) string {
+	if s.nameBackslashes {
+		return s.quote + strings.NewReplacer(`\`, `\\`, s.quote, `\`+s.quote).Replace(name) + s.quote
+	}
+	return s.quote + strings.ReplaceAll(name, s.quote, s.quote+s.quote) + s.quote
+}
+
+// Fold returns the name under which the database stores a name that was not quoted.
+func (s *SQL) Fold(name string) string {
+	if s.upperCase {
+		return strings.ToUpper(name)
+	}
+	return strings.ToLower(name)
+}
+
+// Relation quotes each part of a relation's name. It is for names as the database stores them, such as those of scratch.
+func (s *SQL) Relation(relation manifest.Relation) string {
+	var parts []string
+	for _, part := range []string{relation.Database, relation.Schema, relation.Identifier} {
+		if part != "" {
+			parts = append(parts, s.Name(part))
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
+// String quotes a text.
+func (s *SQL) String(text string) string {
+	awkward := s.awkwardString != "" && strings.Contains(text, `\`)
+	if !s.backslashes && !awkward {
+		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	}
+	quoted := "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`, "\n", `\n`, "\r", `\r`).Replace(text) + "'"
+	if awkward {
+		return fill(s.awkwardString, strings.ReplaceAll(quoted, `\'`, `\047`))
+	}
+	return quoted
+}
+
+// Cast converts a value to a type.
+func (s *SQL) Cast(value, typeName string) string { return "cast(" + value + " as " + typeName + ")" }
+
+// Value spells a cell as a value of a type.
+func (s *SQL) Value(cell manifest.Cell, typeName string) string {
+	if cell.Null {
+		return s.Cast("null", typeName)
+	}
+	return s.Cast(s.String(cell.Text), typeName)
+}
+
+// Same is true when two values are equal or both null, and is never null. Pass each through Comparable first.
+// Some engines cannot hash a join on it, so join on = where nulls are ruled out, or on a Digest.
+func (s *SQL) Same(a, b string) string { return fill(s.same, a, b) }
+
+// Text converts the value of a column to text, whatever its type. Null stays null.
+func (s *SQL) Text(value string, column Column) string {
+	if template, ok := s.text[column.Family()]; ok {
+		return fill(template, value)
+	}
+	return s.Cast(value, s.TextType)
+}
+
+// Comparable returns the value of a column in a form that can be compared, grouped and sorted.
+func (s *SQL) Comparable(value string, column Column) string {
+	if slices.Contains([]Family{JSON, Nested, Geometry, Other}, column.Family()) {
+		return s.Text(value, column)
+	}
+	return value
+}
+
+// Digest gives 32 hex digits that stand for a list of texts. It is never null, and tells ('ab', 'c') from ('a', 'bc')
+// and null from any text. The same texts give the same digest in every dialect.
+func (s *SQL) Digest(texts ...string) string {
+	if len(texts) == 0 {
+		return fill(s.digest, "''")
+	}
+	parts := make([]string, len(texts))
+	for i, text := range texts {
+		parts[i] = fmt.Sprintf("coalesce(%s || ':' || %s, '-')", s.Cast("length("+text+")", s.TextType), text)
+	}
+	return fill(s.digest, concatenate(parts))
+}
+
+// concatenate joins texts as a balanced tree, since engines limit both an expression's depth and a call's arguments.
+func concatenate(parts []string) string {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	half := len(parts) / 2
+	return "(" + concatenate(parts[:half]) + " || " + concatenate(parts[half:]) + ")"
+}
+
+// Hash is Digest as an integer from 0 to 2^60-1, for sampling.
+func (s *SQL) Hash(texts ...string) string {
+	return fill(s.hexNumber, "substr("+s.Digest(texts...)+", 1, 15)")
+}
+
+// Timestamp spells a time, as its own zone reads it, as a TimestampType.
+func (s *SQL) Timestamp(at time.Time) string {
+	return s.Cast(s.String(at.Format(timestampLayout)), s.TimestampType)
+}
+
+// Add moves a date or timestamp by a duration, in whole seconds, and gives a TimestampType.
+func (s *SQL) Add(value string, by time.Duration) string {
+	return fill(s.addSeconds, s.Cast(value, s.TimestampType), strconv.FormatInt(int64(by/time.Second), 10))
+}
+
+const timestampLayout = "2006-01-02 15:04:05.999999"
