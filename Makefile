@@ -1,0 +1,46 @@
+# Needs Go, a C compiler and git. `make lint` also needs golangci-lint.
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+ARCHIVE = sqlimpact_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
+TESTFLAGS ?=
+
+# Since macOS 15.4 the C library has strchrnul, which pg_query would define again.
+ifeq ($(shell uname -s),Darwin)
+MACOS_SDK := $(shell xcrun --show-sdk-version)
+ifeq ($(shell printf '15.4\n$(MACOS_SDK)\n' | sort -V | head -n 1),15.4)
+export CGO_CFLAGS := $(shell go env CGO_CFLAGS) -DHAVE_STRCHRNUL
+endif
+endif
+
+.PHONY: build install demo test lint dist clean
+
+build:
+	go build -o bin/sqlimpact ./cmd/sqlimpact
+
+install:
+	go install ./cmd/sqlimpact
+
+demo: build
+	bin/sqlimpact demo
+
+test:
+	go test $(TESTFLAGS) ./...
+
+lint:
+	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go vet ./...
+	golangci-lint run ./...
+
+# The archive is for the platform that builds it: cgo does not cross-compile.
+dist:
+	rm -rf dist/$(ARCHIVE)
+	go build -ldflags '-s -w -X main.release=$(VERSION)' -o dist/$(ARCHIVE)/sqlimpact ./cmd/sqlimpact
+	cp -R README.md CHANGELOG.md docs dist/$(ARCHIVE)/
+	mkdir dist/$(ARCHIVE)/completions
+	for shell in bash zsh fish; do dist/$(ARCHIVE)/sqlimpact completion $$shell > dist/$(ARCHIVE)/completions/sqlimpact.$$shell; done
+	tar -C dist -czf dist/$(ARCHIVE).tar.gz $(ARCHIVE)
+	rm -rf dist/$(ARCHIVE)
+	cd dist && shasum -a 256 $(ARCHIVE).tar.gz > $(ARCHIVE).tar.gz.sha256
+
+clean:
+	rm -rf bin dist
