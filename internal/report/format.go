@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-
-	"github.com/sqlimpact/sqlimpact/lineage"
 )
 
 // Format is a value of --format.
@@ -42,42 +40,41 @@ type Style struct {
 }
 
 // Write writes the report in one of Formats.
-func (r *Report) Write(w io.Writer, format Format, _ Style) error {
-	if format == Selector {
-		_, err := fmt.Fprintln(w, r.Selector)
-		return err
+func (r *Report) Write(w io.Writer, format Format, style Style) error {
+	switch format {
+	case Text:
+		return r.writeText(w, style)
+	case JSON:
+		return writeJSON(w, r)
+	case Markdown:
+		return writeString(w, r.Markdown(CommentLimit))
+	case Selector:
+		return writeString(w, r.Selector+"\n")
+	case HTML:
+		return r.writePage(w)
+	case JUnit:
+		return r.writeJUnit(w)
+	case CSV:
+		return r.writeCSV(w)
+	case CodeQuality:
+		return writeJSON(w, r.codeQuality())
+	case Mermaid:
+		return writeString(w, r.diagram().mermaid(mermaidMaxVertices))
+	default:
+		return unknownFormat(format)
 	}
-	return writeJSON(w, r)
 }
 
-// Lineage is what `sqlimpact lineage` reports.
-type Lineage struct {
-	*lineage.Trace
-	// Node, Column and Direction are what the trace was asked for. Node is a name, or empty for the whole project.
-	Node, Column string            `json:"-"`
-	Direction    lineage.Direction `json:"-"`
+func unknownFormat(format Format) error {
+	return fmt.Errorf("this command has no format %q", format)
 }
 
-// Write writes the lineage in one of LineageFormats.
-func (l Lineage) Write(w io.Writer, _ Format, _ Style) error { return writeJSON(w, l) }
-
-// Compiled is what `sqlimpact compile` reports.
-type Compiled struct {
-	Models   []CompiledModel   `json:"models"`
-	Unknowns []lineage.Problem `json:"unknowns"`
+func writeString(w io.Writer, text string) error {
+	_, err := io.WriteString(w, text)
+	return err
 }
 
-// CompiledModel is the rendered SQL of one node.
-type CompiledModel struct {
-	Name    string   `json:"name"`
-	SQL     string   `json:"sql"`
-	Parents []string `json:"parents"`
-}
-
-// Write writes the SQL in one of CompiledFormats.
-func (c Compiled) Write(w io.Writer, _ Format, _ Style) error { return writeJSON(w, c) }
-
-func writeJSON[T *Report | Lineage | Compiled](w io.Writer, document T) error {
+func writeJSON[T *Report | Lineage | Compiled | []codeQualityIssue](w io.Writer, document T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

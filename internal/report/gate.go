@@ -68,39 +68,13 @@ func (g Gate) failsOn(level Level) bool {
 		level == LevelBreaking && slices.Contains(g.also, LevelPartialBreaking)
 }
 
-// Status is how a run ended.
-type Status string
-
-// The statuses.
-const (
-	Passed Status = "passed"
-	Failed Status = "failed"
-	// Incomplete means that the gate found nothing, but something that it needed could not be run.
-	Incomplete Status = "incomplete"
-)
-
-// Verdict is the gate's answer.
-type Verdict struct {
-	Status Status `json:"status"`
-	// Summary is the line that heads every report.
-	Summary string `json:"summary"`
-}
-
-// ExitCode is 0 when the gate passed, 1 when it failed, and 2 when the job could not be done.
-func (v Verdict) ExitCode() int {
-	switch v.Status {
-	case Passed:
-		return 0
-	case Failed:
-		return 1
-	default:
-		return 2
+// String gives the gate as --fail-on takes it.
+func (g Gate) String() string {
+	switch {
+	case g.never:
+		return never
+	case len(g.also) == 0:
+		return string(LevelError)
 	}
-}
-
-func (r *Report) judge(gate Gate) Verdict {
-	if len(r.Errors) > 0 && gate.failsOn(LevelError) {
-		return Verdict{Status: Failed}
-	}
-	return Verdict{Status: Passed}
+	return joinEach(g.also, ",", func(level Level) string { return string(level) })
 }

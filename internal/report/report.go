@@ -45,15 +45,14 @@ type Report struct {
 	Dialect       string  `json:"dialect"`
 	Verdict       Verdict `json:"verdict"`
 	classify.Plan
+	// Outcome is nil for diff.
 	*validate.Outcome
 	Acknowledgements []Acknowledgement `json:"acknowledgements"`
 	// Parents gives the parents of each node of the radius, as far as they are in the radius or were edited.
 	Parents map[string][]string `json:"parents"`
-	// Selector picks the nodes to validate and to build. It is empty when there are none.
+	// Selector picks the nodes to validate and to build. It is never empty.
 	Selector string `json:"selector"`
 	Command  string `json:"command"`
-
-	files fs.FS
 }
 
 // New judges the input.
@@ -67,11 +66,10 @@ func New(in Input) *Report {
 		Outcome:          in.Outcome,
 		Acknowledgements: append([]Acknowledgement{}, in.Acknowledgements...),
 		Command:          shellCommand(in.Command),
-		files:            in.Files,
 	}
 	r.Parents = r.parents()
 	r.Selector = r.selector()
-	r.Verdict = r.judge(in.Gate)
+	r.Verdict = r.judge(in.Gate, in.Files)
 	return r
 }
 
@@ -88,7 +86,21 @@ func Read(from io.Reader) (*Report, error) {
 }
 
 // validated reports whether the plan was run against data.
-func (r *Report) validated() bool { return r.Outcome != nil }
+func (r *Report) validated() bool { return r.Outcome != nil && !r.DryRun }
+
+// results lists what validation found for nodes and custom queries.
+func (r *Report) results() []*validate.Result {
+	if !r.validated() {
+		return nil
+	}
+	results := make([]*validate.Result, 0, len(r.Results)+len(r.Queries))
+	for _, list := range [][]validate.Result{r.Results, r.Queries} {
+		for i := range list {
+			results = append(results, &list[i])
+		}
+	}
+	return results
+}
 
 // entries lists every node of the radius: those to validate, to build, and pruned.
 func (r *Report) entries() []classify.Entry {
@@ -136,27 +148,15 @@ func parentNames(project *manifest.Project, node *manifest.Node) []string {
 	return names
 }
 
-func (r *Report) selector() string {
-	entries := r.entries()[:len(r.Validate)+len(r.Build)]
-	selectors := make([]string, len(entries))
-	for i, entry := range entries {
-		selectors[i] = entry.Name
-		if entry.Head != nil && entry.Head.Selector != "" {
-			selectors[i] = entry.Head.Selector
-		}
-	}
-	return strings.Join(selectors, " ")
-}
-
 // shellCommand joins arguments so that a POSIX shell reads them back unchanged.
 func shellCommand(args []string) string {
 	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%"
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = arg
+	return joinEach(args, " ", func(arg string) string {
 		if arg == "" || strings.Trim(arg, safe) != "" {
-			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+			return shellQuote(arg)
 		}
-	}
-	return strings.Join(words, " ")
+		return arg
+	})
 }
+
+func shellQuote(arg string) string { return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'" }

@@ -1,0 +1,151 @@
+package report
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/classify"
+	"github.com/sqlimpact/sqlimpact/internal/validate"
+	"github.com/sqlimpact/sqlimpact/lineage"
+)
+
+// maxExcerpt keeps a generated, one-line model from filling the report.
+const maxExcerpt = 200
+
+// Finding is one thing that a gate can fail on, whether the analysis or the data showed it.
+type Finding struct {
+	Level Level `json:"level"`
+	lineage.Problem
+	// Excerpt is the line that an error points at.
+	Excerpt string `json:"excerpt,omitempty"`
+	// Acknowledged is the reason for which the finding is accepted.
+	Acknowledged string `json:"acknowledged,omitempty"`
+	// Fails is whether the finding fails this run's gate.
+	Fails bool `json:"fails"`
+}
+
+// subject names what the finding is about.
+func (f Finding) subject() string { return cmp.Or(f.Name, "project") }
+
+// text says the finding with the name of its node.
+func (f Finding) text() string {
+	text := joinSet(": ", f.Name, f.Message)
+	if f.Acknowledged != "" {
+		text += " (acknowledged: " + f.Acknowledged + ")"
+	}
+	return text
+}
+
+func (r *Report) findings(files fs.FS) []Finding {
+	findings := []Finding{}
+	predicted := map[string]bool{}
+	excerpts := excerpts{files: files, lines: map[string][]string{}}
+	for _, problem := range r.Errors {
+		predicted[problem.Name] = true
+		findings = append(findings, Finding{Level: LevelError, Problem: problem, Excerpt: excerpts.at(problem.File, problem.Line)})
+	}
+	for _, warning := range r.Warnings {
+		findings = append(findings, Finding{Level: LevelWarning, Problem: warning.Problem})
+	}
+	for _, change := range r.Changes {
+		if change.Class != classify.NonBreaking {
+			findings = append(findings, editFinding(change))
+		}
+	}
+	nodeFiles := map[string]string{}
+	for _, entry := range r.entries() {
+		if entry.Head != nil {
+			nodeFiles[entry.Name] = entry.Head.File
+		}
+	}
+	for _, result := range r.results() {
+		// A failure that the analysis foresaw is told once, with its line.
+		if result.Status != validate.Failed || !predicted[result.Name] {
+			findings = append(findings, resultFindings(result, nodeFiles[result.Name])...)
+		}
+	}
+	for _, problem := range r.Unknowns {
+		findings = append(findings, Finding{Level: LevelUnknown, Problem: problem})
+	}
+	order := GateNames()
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return slices.Index(order, string(a.Level)) - slices.Index(order, string(b.Level))
+	})
+	return findings
+}
+
+func editFinding(change classify.Change) Finding {
+	problem := lineage.Problem{Name: change.Name, File: change.File, Message: string(change.Class) + " edit"}
+	for _, reason := range change.Reasons {
+		problem.Line = cmp.Or(problem.Line, reason.Line)
+	}
+	problem.Message = joinSet(": ", problem.Message, joinEach(change.Reasons, "; ", func(r classify.Reason) string { return r.Message }))
+	return Finding{Level: Level(change.Class), Problem: problem}
+}
+
+func resultFindings(result *validate.Result, file string) []Finding {
+	var findings []Finding
+	add := func(level Level, file string, line int, message string) {
+		findings = append(findings, Finding{Level: level, Problem: lineage.Problem{Name: result.Name, File: file, Line: line, Message: message}})
+	}
+	switch {
+	case result.Status == validate.Failed:
+		add(LevelError, file, 0, joinSet(": ", "does not build", result.Message))
+	case result.Status != validate.Different || result.OnlyNoise():
+	case result.Role == validate.RolePruned:
+		add(LevelError, file, 0, "was pruned, yet its data differs: "+dataSentence(result))
+	default:
+		add(LevelDifferent, file, 0, dataSentence(result))
+	}
+	if run := result.Incremental; run != nil && run.Status == validate.Failed {
+		add(LevelError, file, 0, incrementalText(run))
+	}
+	if run := result.Snapshot; run != nil && run.Status == validate.Failed {
+		add(LevelError, file, 0, snapshotText(run))
+	}
+	for _, test := range result.Tests {
+		if level, isNew := testLevel(test); isNew {
+			add(level, test.File, test.Line, testText(test))
+		}
+	}
+	for _, expectation := range result.Expectations {
+		switch expectation.Status {
+		case validate.TestFail:
+			add(LevelError, file, 0, expectationText(expectation))
+		case validate.TestWarn:
+			add(LevelWarning, file, 0, expectationText(expectation))
+		}
+	}
+	return findings
+}
+
+// testLevel says how grave a test's outcome is, if it is worse than at base.
+func testLevel(test validate.TestResult) (level Level, isNew bool) {
+	if test.NewlyFails() {
+		return LevelError, true
+	}
+	return LevelWarning, test.Status == validate.TestWarn && test.BaseStatus != validate.TestWarn
+}
+
+// excerpts reads lines of the head revision, each file once.
+type excerpts struct {
+	files fs.FS
+	lines map[string][]string
+}
+
+// at gives a line without its indentation. A line that cannot be read only costs the report its excerpt.
+func (e excerpts) at(file string, line int) string {
+	lines, read := e.lines[file]
+	if !read && e.files != nil {
+		if content, err := fs.ReadFile(e.files, file); err == nil {
+			lines = strings.Split(strings.TrimPrefix(string(content), "\ufeff"), "\n")
+		}
+		e.lines[file] = lines
+	}
+	if line < 1 || line > len(lines) {
+		return ""
+	}
+	return clip(strings.TrimSpace(lines[line-1]), maxExcerpt)
+}

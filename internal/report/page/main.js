@@ -1,0 +1,115 @@
+// Ties the page together: the address says what is open, and everything else is drawn from it.
+
+/** Below this, labels cannot be read, so a large graph scrolls unless the reader zooms out. */
+const READABLE_ZOOM = 0.7;
+const ZOOM_STEP = 1.25;
+
+const canvas = byId("canvas");
+const search = /** @type {HTMLInputElement} */ (byId("search"));
+const listed = models.map((_, i) => i).sort((a, b) => models[a].outcome - models[b].outcome || models[a].name.localeCompare(models[b].name, "en"));
+
+/** @type {{svg: SVGElement, width: number, height: number}} */
+let drawing;
+let zoom = 1;
+
+/** @param {number} scale */
+function setZoom(scale) {
+  const centreX = (canvas.scrollLeft + canvas.clientWidth / 2) / zoom;
+  const centreY = (canvas.scrollTop + canvas.clientHeight / 2) / zoom;
+  zoom = Math.min(Math.max(scale, 0.05), 3);
+  drawing.svg.setAttribute("width", String(Math.floor(drawing.width * zoom)));
+  drawing.svg.setAttribute("height", String(Math.floor(drawing.height * zoom)));
+  canvas.scrollTo(centreX * zoom - canvas.clientWidth / 2, centreY * zoom - canvas.clientHeight / 2);
+}
+
+const fittingZoom = () => Math.min(canvas.offsetWidth / drawing.width, canvas.offsetHeight / drawing.height, 1.15);
+
+/** Lists the models that match the search, and then the columns. */
+function showList() {
+  const query = search.value.trim().toLowerCase();
+  const open = focusAt(location.hash);
+  /** @type {{model: number, column?: number}[]} */
+  const found = listed.filter((model) => models[model].name.toLowerCase().includes(query)).map((model) => ({ model }));
+  if (query.length > 1) {
+    const dot = query.lastIndexOf(".");
+    const [inModel, inColumn] = [query.slice(0, Math.max(dot, 0)), query.slice(dot + 1)];
+    for (const model of listed.filter((i) => models[i].name.toLowerCase().includes(inModel))) {
+      models[model].columns?.forEach(({ name }, column) => name.toLowerCase().includes(inColumn) && found.push({ model, column }));
+    }
+  }
+  /** @param {{model: number, column?: number}} focus */
+  const row = ({ model, column }) => {
+    const name = models[model].name + (column === undefined ? "" : `.${columnName({ model, column })}`);
+    const isOpen = model === open.model && (column === undefined || column === open.column);
+    const link = anchor({ model, column }, isOpen ? "row open" : "row", element("span", "dot"), element("span", "name", name));
+    link.title = name;
+    return coloured(link, page.looks[models[model].outcome]);
+  };
+  byId("models").replaceChildren(found.length > 0 ? batched(found, row) : element("p", "hint", "Nothing matches."));
+}
+
+/**
+ * @param {Focus} focus
+ * @returns {[View, Child[]]}
+ */
+function viewAndPanel({ model, column }) {
+  if (model === undefined) return [overview(), overviewPanel()];
+  if (column === undefined) return [surroundings(model), modelPanel(model, column, [])];
+  const port = { model, column };
+  const [upstream, downstream] = [follow(port, "from"), follow(port, "to")];
+  const paths = [pathSection("Upstream", upstream, "from"), column !== ROWS && pathSection("Downstream", downstream, "to")];
+  return [columnView(port, upstream, downstream), modelPanel(model, column, paths)];
+}
+
+/** @param {View} view */
+function showLegend(view) {
+  const words = new Set([...view.models.keys()].map((model) => models[model].outcome).sort().map((outcome) => page.looks[outcome].word));
+  const dashes = view.links.some((link) => link.step) && element("span", "place", "A dashed line decides rows: a filter, a join or a grouping.");
+  byId("legend").replaceChildren(...present([...[...words].map(tag), dashes]));
+}
+
+function show() {
+  const focus = focusAt(location.hash);
+  const [view, panel] = viewAndPanel(focus);
+  byId("panel").replaceChildren(...present(panel));
+  byId("panel").scrollTop = 0;
+  byId("caption").textContent = view.caption;
+  showLegend(view);
+  showList();
+  drawing = drawGraph(view, focus);
+  canvas.replaceChildren(drawing.svg);
+  setZoom(Math.max(fittingZoom(), READABLE_ZOOM));
+  const centre = canvas.querySelector(".open") ?? canvas.querySelector(".model");
+  if (centre) {
+    const [box, frame] = [centre.getBoundingClientRect(), canvas.getBoundingClientRect()];
+    canvas.scrollBy((box.left + box.right - frame.left - frame.right) / 2, (box.top + box.bottom - frame.top - frame.bottom) / 2);
+  }
+}
+
+function start() {
+  document.title = `sqlimpact: ${page.title}`;
+  const verdict = page.verdict && element("span", `verdict ${page.verdict.status}`, page.verdict.sentence);
+  byId("header").append(...present([anchor({}, "brand", "sqlimpact"), element("h1", "", page.title), verdict, element("span", "place", page.subtitle)]));
+
+  search.oninput = showList;
+  search.onkeydown = (event) => {
+    if (event.key === "Enter") byId("models").querySelector("a")?.click();
+  };
+  byId("zoom-in").onclick = () => setZoom(zoom * ZOOM_STEP);
+  byId("zoom-out").onclick = () => setZoom(zoom / ZOOM_STEP);
+  byId("zoom-fit").onclick = () => setZoom(fittingZoom());
+  canvas.onpointermove = (event) => {
+    if (event.buttons === 1 && event.pointerType === "mouse") canvas.scrollBy(-event.movementX, -event.movementY);
+  };
+  canvas.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey) return;
+    event.preventDefault();
+    setZoom(zoom * Math.exp(-event.deltaY / 300));
+  });
+  window.onhashchange = show;
+
+  if (page.start && !location.hash) history.replaceState(null, "", address({ model: page.start[0], column: page.start[1] }));
+  show();
+}
+
+start();

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"bufio"
+	"io"
+	"strings"
+
+	"github.com/rivo/uniseg"
+)
+
+// ink is the parameter of an ANSI colour sequence.
+type ink string
+
+const (
+	plain   ink = ""
+	bold    ink = "1"
+	dim     ink = "2"
+	red     ink = "31"
+	green   ink = "32"
+	yellow  ink = "33"
+	blue    ink = "34"
+	magenta ink = "35"
+)
+
+// span is text in one ink.
+type span struct {
+	text string
+	ink  ink
+}
+
+// terminal writes lines for a terminal or a CI log. Its first error surfaces in Flush.
+type terminal struct {
+	*bufio.Writer
+	style Style
+	// scratch holds the line being written.
+	scratch []byte
+}
+
+func newTerminal(w io.Writer, style Style) *terminal {
+	return &terminal{Writer: bufio.NewWriterSize(w, 1<<16), style: style}
+}
+
+func (t *terminal) line(spans ...span) {
+	line, begun := t.scratch[:0], false
+	for _, s := range spans {
+		// A GitHub runner takes a log line for a command if it starts with :: or holds ##[.
+		text := strings.ReplaceAll(printable(s.text), "##[", `##\[`)
+		if rest := strings.TrimSpace(text); !begun && rest != "" {
+			begun = true
+			if rest[0] == ':' {
+				text = strings.Replace(text, ":", `\:`, 1)
+			}
+		}
+		if t.style.Color && s.ink != plain && text != "" {
+			text = "\x1b[" + string(s.ink) + "m" + text + "\x1b[0m"
+		}
+		line = append(line, text...)
+	}
+	t.scratch = append(line, '\n')
+	_, _ = t.Write(t.scratch)
+}
+
+func (t *terminal) heading(text string) {
+	t.line()
+	t.line(span{text, bold})
+}
+
+// columns writes rows with their cells aligned. A column that is empty throughout takes no room, and a cell that is far
+// wider than usual pushes its own row along, not all of them.
+func (t *terminal) columns(indent string, rows [][]span) {
+	const maxWidth, gap = 48, 2
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], min(displayWidth(cell.text), maxWidth))
+		}
+	}
+	var line []span
+	for _, row := range rows {
+		line = line[:0]
+		pad := indent
+		for i, cell := range row {
+			if cell.text != "" {
+				line = append(line, span{text: pad}, cell)
+				pad = ""
+			}
+			if widths[i] > 0 {
+				pad += strings.Repeat(" ", max(widths[i]-displayWidth(cell.text), 0)+gap)
+			}
+		}
+		t.line(line...)
+	}
+}
+
+func displayWidth(text string) int {
+	if !strings.ContainsFunc(text, func(c rune) bool { return c < ' ' || c > '~' }) {
+		return len(text)
+	}
+	return uniseg.StringWidth(printable(text))
+}

@@ -1,0 +1,147 @@
+package report
+
+import (
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/classify"
+	"github.com/sqlimpact/sqlimpact/internal/validate"
+	"github.com/sqlimpact/sqlimpact/lineage"
+)
+
+const indent = "  "
+
+// writeText ends with the errors and the verdict, since the end is what a terminal leaves in view.
+func (r *Report) writeText(w io.Writer, style Style) error {
+	t := newTerminal(w, style)
+	t.line(span{r.revisionsText(), dim})
+	r.textEdits(t)
+	r.textRadius(t)
+	r.textData(t)
+	r.textSteps(t)
+	t.section("Exposures reached", each(r.Exposures, func(exposure classify.Exposure) []span {
+		return []span{{exposure.Name, bold}, {exposureText(exposure), plain}}
+	}))
+	t.unknowns(r.Unknowns)
+	t.section("Acknowledged", each(r.Acknowledgements, func(a Acknowledgement) []span {
+		return []span{{a.Name, bold}, {r.acknowledgementText(a), plain}}
+	}))
+	t.findings("Warnings", yellow, r.Verdict.at(LevelWarning))
+	t.findings("Errors", red, r.Verdict.at(LevelError))
+	r.textVerdict(t)
+	return t.Flush()
+}
+
+func (t *terminal) section(title string, rows [][]span) {
+	if len(rows) > 0 {
+		t.heading(title)
+		t.columns(indent, rows)
+	}
+}
+
+func (r *Report) textEdits(t *terminal) {
+	inks := map[classify.Class]ink{classify.Breaking: red, classify.PartialBreaking: yellow, classify.NonBreaking: green}
+	var rows [][]span
+	for _, change := range r.editsByClass() {
+		lines := each(change.Reasons, reasonText)
+		if columns := columnChangesText(change.Columns); len(columns) > 0 {
+			lines = append(lines, "columns: "+strings.Join(columns, "; "))
+		}
+		rows = append(rows, []span{{string(change.Class), inks[change.Class]}, {renamedText(change.OldName, change.Name), bold}, {change.File, dim}})
+		for _, line := range lines {
+			rows = append(rows, []span{{}, {}, {line, plain}})
+		}
+	}
+	t.section("Edits", rows)
+}
+
+func (r *Report) textRadius(t *terminal) {
+	entryRow := func(entry classify.Entry) []span { return []span{{entry.Name, plain}, {entry.Why, dim}} }
+	t.section("Validate ("+number(len(r.Validate))+")", each(r.Validate, func(kept classify.Kept) []span {
+		return []span{{kept.Name, bold}, {scopeText(kept), yellow}, {kept.Why, dim}}
+	}))
+	t.section("Build and test ("+number(len(r.Build))+")", each(r.Build, entryRow))
+	t.section("Pruned: proven unchanged ("+number(len(r.Pruned))+")", each(r.Pruned, entryRow))
+}
+
+func (r *Report) textData(t *terminal) {
+	var rows [][]span
+	for _, result := range r.resultsByOutcome() {
+		look := resultOutcome(result).look()
+		figures := span{joinSet(", ", rowsText(result), testsText(result)), plain}
+		rows = append(rows, []span{{look.Word, look.ink}, {result.Name, bold}, figures})
+		for _, line := range resultLines(result) {
+			rows = append(rows, []span{{}, {}, {line, plain}})
+		}
+		for _, line := range askedForFigures(result) {
+			rows = append(rows, []span{{}, {}, {line, dim}})
+		}
+	}
+	t.section("Data", rows)
+	if r.Outcome != nil {
+		t.section("Notes", each(r.Notes, func(note string) []span { return []span{{note, plain}} }))
+	}
+}
+
+// askedForFigures gives the figures that a result holds only if the user asked for them: groups and sample rows.
+func askedForFigures(result *validate.Result) []string {
+	var lines []string
+	for i, row := range aggregateTable(result).Rows {
+		if result.Aggregates[i].Group != "" {
+			lines = append(lines, row[0]+": "+row[1]+" → "+row[2]+" ("+row[3]+")")
+		}
+	}
+	for _, row := range sampleTable(result).Rows {
+		lines = append(lines, joinSet(": ", row...))
+	}
+	return lines
+}
+
+func (r *Report) textSteps(t *terminal) {
+	if r.Outcome == nil || !r.DryRun {
+		return
+	}
+	t.heading("Dry run: nothing was built")
+	for _, step := range r.Steps {
+		t.line(span{indent + step.Action + " ", blue}, span{step.Name, bold}, span{joinSet(" in ", " ("+step.Side+")", step.Relation), dim})
+		for line := range strings.Lines(strings.TrimSpace(step.SQL)) {
+			t.line(span{strings.TrimRight(indent+indent+line, " \t\r\n"), plain})
+		}
+	}
+}
+
+func (t *terminal) unknowns(problems []lineage.Problem) {
+	t.findings("Not fully analysed", plain, each(problems, func(p lineage.Problem) Finding { return Finding{Problem: p} }))
+}
+
+func (t *terminal) findings(title string, color ink, findings []Finding) {
+	if len(findings) > 0 {
+		t.heading(title)
+	}
+	for _, finding := range findings {
+		at := place(finding.File, finding.Line)
+		if at != "" {
+			at += ": "
+		}
+		t.line(span{indent + at, plain}, span{finding.text(), color})
+		if finding.Excerpt != "" {
+			t.line(span{indent + indent + strconv.Itoa(finding.Line) + " | ", dim}, span{finding.Excerpt, plain})
+		}
+	}
+}
+
+func (r *Report) textVerdict(t *terminal) {
+	color := green
+	switch {
+	case r.Verdict.Status == Failed:
+		color = red
+	case r.Verdict.Status == Incomplete || r.Verdict.needsLook():
+		color = yellow
+	}
+	t.line()
+	t.line(span{r.Verdict.Summary + ". ", bold}, span{r.Verdict.sentence(), color})
+	if hint := r.acknowledgeHint(); hint != "" {
+		t.line(span{"If the change is intended, add " + shellCommand([]string{"--acknowledge", hint}), dim})
+	}
+}

@@ -1,0 +1,185 @@
+package report
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/internal/validate"
+)
+
+// Status is how a run ended.
+type Status string
+
+// The statuses.
+const (
+	Passed Status = "passed"
+	Failed Status = "failed"
+	// Incomplete means that the gate found nothing, but something that it needed could not be run.
+	Incomplete Status = "incomplete"
+)
+
+// Verdict is the gate's answer.
+type Verdict struct {
+	Status Status `json:"status"`
+	// Summary is the line that heads every report.
+	Summary string `json:"summary"`
+	// FailOn is the gate, as --fail-on takes it.
+	FailOn string `json:"fail_on"`
+	// Findings holds all that some gate could fail on, gravest first.
+	Findings []Finding `json:"findings"`
+}
+
+// ExitCode is 0 when the gate passed, 1 when it failed, and 2 when the job could not be done.
+func (v Verdict) ExitCode() int {
+	switch v.Status {
+	case Passed:
+		return 0
+	case Failed:
+		return 1
+	default:
+		return 2
+	}
+}
+
+func (r *Report) judge(gate Gate, files fs.FS) Verdict {
+	v := Verdict{Status: Passed, Summary: r.summary(), FailOn: gate.String(), Findings: r.findings(files)}
+	acknowledger := r.acknowledger()
+	for i := range v.Findings {
+		finding := &v.Findings[i]
+		finding.Acknowledged = acknowledger.reason(*finding)
+		// A note on the whole project is no fault of this change, and has no name to acknowledge it by.
+		aboutProject := finding.Level == LevelUnknown && finding.Name == ""
+		finding.Fails = gate.failsOn(finding.Level) && finding.Acknowledged == "" && !aboutProject
+		if finding.Fails {
+			v.Status = Failed
+		}
+	}
+	// What an error kept from running is a part of that error, and passes with it under --fail-on never.
+	if v.Status == Passed && r.validated() && r.Incomplete() && len(v.at(LevelError)) == 0 {
+		v.Status = Incomplete
+	}
+	return v
+}
+
+// at lists the findings of one level.
+func (v Verdict) at(level Level) []Finding {
+	return slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Level != level })
+}
+
+// needsLook reports whether a run holds something that a reviewer should not pass over, whatever the gate says.
+func (v Verdict) needsLook() bool {
+	return slices.ContainsFunc(v.Findings, func(f Finding) bool {
+		return f.Acknowledged == "" && (f.Level == LevelError || f.Level == LevelWarning || f.Level == LevelDifferent)
+	})
+}
+
+// sentence says what the gate decided, and on what.
+func (v Verdict) sentence() string {
+	if v.Status == Incomplete {
+		return "Incomplete: some of the checks could not be run."
+	}
+	failing := map[Level]int{}
+	for _, finding := range v.Findings {
+		if finding.Fails {
+			failing[finding.Level]++
+		}
+	}
+	var causes tally
+	causes.add(failing[LevelError], "error", "errors")
+	causes.add(failing[LevelWarning], "warning", "warnings")
+	causes.add(failing[LevelBreaking], "breaking edit", "breaking edits")
+	causes.add(failing[LevelPartialBreaking], "partial-breaking edit", "partial-breaking edits")
+	causes.add(failing[LevelDifferent], "model that differs", "models that differ")
+	causes.add(failing[LevelUnknown], "unknown", "unknowns")
+	if len(causes) == 0 {
+		return "Passed."
+	}
+	return "Failed on " + strings.Join(causes, ", ") + "."
+}
+
+// tally collects the counts that are not zero.
+type tally []string
+
+func (t *tally) add(n int, one, many string) {
+	if n > 0 {
+		*t = append(*t, count(n, one, many))
+	}
+}
+
+func (r *Report) summary() string {
+	if len(r.Changes) == 0 && len(r.Radius) == 0 && len(r.Errors) == 0 && len(r.results()) == 0 {
+		return "No model is affected"
+	}
+	parts := tally{count(len(r.Changes), "edit", "edits"), r.reachSummary()}
+	if r.validated() {
+		parts = append(parts, r.dataSummary()...)
+	} else {
+		failing := map[string]bool{}
+		for _, problem := range r.Errors {
+			failing[problem.Name] = true
+		}
+		parts.add(len(failing), "will fail", "will fail")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r *Report) reachSummary() string {
+	radius := count(len(r.Radius), "model", "models")
+	switch {
+	case len(r.Radius) == 0:
+		return "no model needs validating"
+	case r.validated():
+		ran := 0
+		for _, result := range r.Results {
+			if result.Role == validate.RoleValidate && result.Status != validate.NotRun {
+				ran++
+			}
+		}
+		return number(ran) + " of " + radius + " validated"
+	case len(r.Validate) == 1:
+		return "1 of " + radius + " needs validating"
+	default:
+		return number(len(r.Validate)) + " of " + radius + " need validating"
+	}
+}
+
+func (r *Report) dataSummary() tally {
+	statuses := map[validate.Status]int{}
+	failing := map[string]bool{}
+	for _, problem := range r.Errors {
+		failing[problem.Name] = true
+	}
+	var tests, testsNotRun int
+	for _, result := range r.results() {
+		statuses[result.Status]++
+		if result.Status == validate.Failed || failsOverStoredRows(result) {
+			failing[result.Name] = true
+		}
+		for _, test := range result.Tests {
+			if test.NewlyFails() {
+				tests++
+			}
+			if test.Status == validate.TestNotRun {
+				testsNotRun++
+			}
+		}
+	}
+	var parts tally
+	parts.add(statuses[validate.Different], "differs", "differ")
+	parts.add(len(failing), "fails", "fail")
+	parts.add(tests, "test newly fails", "tests newly fail")
+	parts.add(statuses[validate.NotRun], "not run", "not run")
+	if statuses[validate.NotRun] == 0 {
+		parts.add(testsNotRun, "test not run", "tests not run")
+	}
+	if len(parts) == 0 && statuses[validate.Same] > 0 {
+		return tally{"none differs"}
+	}
+	return parts
+}
+
+func failsOverStoredRows(result *validate.Result) bool {
+	return result.Incremental != nil && result.Incremental.Status == validate.Failed ||
+		result.Snapshot != nil && result.Snapshot.Status == validate.Failed
+}

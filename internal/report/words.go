@@ -1,0 +1,110 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// printable puts text on one line, and spells out the characters that would steer a terminal or reorder the line.
+func printable(text string) string {
+	if !strings.ContainsFunc(text, isUnprintable) {
+		return text
+	}
+	var b strings.Builder
+	for _, c := range strings.ReplaceAll(text, "\r\n", "\n") {
+		switch {
+		case !isUnprintable(c) || c == utf8.RuneError:
+			b.WriteRune(c)
+		case unicode.IsSpace(c):
+			b.WriteByte(' ')
+		default:
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(c), "'"))
+		}
+	}
+	return b.String()
+}
+
+func isUnprintable(c rune) bool {
+	if c < utf8.RuneSelf {
+		return c < ' ' || c == unicode.MaxASCII
+	}
+	return c == utf8.RuneError || unicode.In(c, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+}
+
+func isWordRune(c rune) bool { return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) }
+
+// clip cuts text to at most limit characters.
+func clip(text string, limit int) string {
+	if len(text) <= limit || utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:limit-1]) + "…"
+}
+
+// number groups digits in thousands.
+func number[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// count gives a number with the words that agree with it.
+func count[N int | int64](n N, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return number(n) + " " + many
+}
+
+// percent gives a share that never rounds to nothing.
+func percent(value float64) string {
+	if value != 0 && value > -0.1 && value < 0.1 {
+		return fmt.Sprintf("%+.1g%%", value)
+	}
+	return fmt.Sprintf("%+.1f%%", value)
+}
+
+// some lists the first few items and counts the rest.
+func some(items []string) string {
+	const shown = 6
+	if len(items) <= shown+1 {
+		return strings.Join(items, ", ")
+	}
+	return strings.Join(items[:shown], ", ") + " and " + number(len(items)-shown) + " more"
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func joinEach[T any](items []T, separator string, text func(T) string) string {
+	return strings.Join(each(items, text), separator)
+}
+
+// joinSet joins the parts that are not empty.
+func joinSet(separator string, parts ...string) string {
+	var set []string
+	for _, part := range parts {
+		if part != "" {
+			set = append(set, part)
+		}
+	}
+	return strings.Join(set, separator)
+}
+
+// place gives file:line, as editors and terminals link it.
+func place(file string, line int) string {
+	if file == "" || line <= 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
+}
