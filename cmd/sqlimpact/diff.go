@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +35,7 @@ Head is the working tree, untracked files included. Base is the commit at which 
 type changeFlags struct {
 	options      analysis.Options
 	output       *outputFlags
-	failOn       string
+	failOn       *string
 	acknowledged []string
 }
 
@@ -49,10 +48,9 @@ func addChangeFlags(cmd *cobra.Command) *changeFlags {
 	flags.StringVar(&f.options.BaseManifest, "base-manifest", "", "take base's SQL from dbt's compiled manifest.json `file`")
 	addProjectFlags(cmd, &f.options)
 	f.output = addOutputFlags(cmd, report.Formats())
-	flags.StringVar(&f.failOn, "fail-on", "", "the `levels` that fail the gate: "+strings.Join(report.GateNames(), ", ")+" (default error)")
+	f.failOn = addFailOnFlag(cmd)
 	flags.StringArrayVar(&f.acknowledged, "acknowledge", nil, "let an intended change through the gate, given as `'MODEL: reason'`")
 	completeFlag(cmd, "base", completeRevisions(&f.options))
-	completeFlag(cmd, "fail-on", completeWords(report.GateNames()...))
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	return f
 }
@@ -82,7 +80,7 @@ func (f *changeFlags) run(cmd *cobra.Command, check validator) error {
 	if comparison.Dialect != nil {
 		input.Dialect = comparison.Dialect.Name
 	}
-	if f.failOn == "" {
+	if *f.failOn == "" {
 		if input.Gate, err = comparison.Settings.Gate(); err != nil {
 			return err
 		}
@@ -112,7 +110,7 @@ func (f *changeFlags) run(cmd *cobra.Command, check validator) error {
 
 // gateInput starts a report's input with what the flags say about the gate.
 func (f *changeFlags) gateInput() (input report.Input, err error) {
-	if input.Gate, err = report.ParseGate(f.failOn); err != nil {
+	if input.Gate, err = report.ParseGate(*f.failOn); err != nil {
 		return input, fmt.Errorf("--fail-on: %w", err)
 	}
 	for _, text := range f.acknowledged {

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/sqlimpact/sqlimpact/internal/analysis"
+	"github.com/sqlimpact/sqlimpact/internal/report"
 )
 
 // addProjectFlags adds the flags that say which project to read, at which revision, and how.
@@ -24,4 +27,10 @@ func addProjectFlags(cmd *cobra.Command, options *analysis.Options) {
 	completeFlag(cmd, "dialect", completeWords("postgres", "duckdb", "snowflake", "bigquery", "databricks", "redshift", "trino"))
 	completeFlag(cmd, "project-dir", completeFolders)
 	completeFlag(cmd, "profiles-dir", completeFolders)
+}
+
+func addFailOnFlag(cmd *cobra.Command) *string {
+	levels := cmd.Flags().String("fail-on", "", "the `levels` that fail the gate: "+strings.Join(report.GateNames(), ", ")+" (default error)")
+	completeFlag(cmd, "fail-on", completeWords(report.GateNames()...))
+	return levels
 }

@@ -1,0 +1,6 @@
+select
+    id as product_id,
+    name,
+    (price_cents / 100)::decimal(10, 2) as price,
+    (cost_cents / 100)::decimal(10, 2) as cost
+from {{ ref('raw_products') }}

@@ -1,0 +1,5 @@
+select
+    ordered_on,
+    sum(amount) as revenue
+from {{ ref('orders') }}
+group by ordered_on

@@ -1,0 +1,7 @@
+select
+    o.order_id,
+    o.customer_id,
+    o.ordered_on,
+    o.quantity * p.price as amount
+from {{ ref('stg_orders') }} as o
+join {{ ref('stg_products') }} as p on p.product_id = o.product_id

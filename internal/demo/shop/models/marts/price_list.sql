@@ -1,0 +1,4 @@
+select
+    name,
+    price
+from {{ ref('stg_products') }}

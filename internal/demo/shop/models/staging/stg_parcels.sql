@@ -1,0 +1,5 @@
+select
+    id as parcel_id,
+    order_id,
+    carrier
+from {{ ref('raw_parcels') }}
