@@ -2,11 +2,13 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sqlimpact/sqlimpact/internal/analysis"
+	"github.com/sqlimpact/sqlimpact/internal/publish"
 	"github.com/sqlimpact/sqlimpact/internal/report"
 	"github.com/sqlimpact/sqlimpact/internal/validate"
 )
@@ -113,6 +115,7 @@ func (f *changeFlags) gateInput() (input report.Input, err error) {
 	if input.Gate, err = report.ParseGate(*f.failOn); err != nil {
 		return input, fmt.Errorf("--fail-on: %w", err)
 	}
+	input.Acknowledgements = report.FindAcknowledgements(publish.Description(os.Getenv))
 	for _, text := range f.acknowledged {
 		acknowledgement, err := report.ParseAcknowledgement(text)
 		if err != nil {

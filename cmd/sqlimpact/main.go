@@ -64,6 +64,7 @@ Exit codes: 0 passed, 1 the gate failed, 2 the job could not be done.`,
 		newDiffCommand(),
 		newLineageCommand(),
 		newCompileCommand(),
+		newPublishCommand(),
 	)
 	return root
 }

@@ -62,6 +62,12 @@ func (r *Report) Annotations() string {
 	return b.String()
 }
 
+// StepOutputs gives the lines that set the outputs of a GitHub step.
+func (r *Report) StepOutputs() string {
+	return fmt.Sprintf("verdict=%s\nsummary=%s\nselector=%s\ncount=%d\n",
+		printable(string(r.Verdict.Status)), printable(r.Verdict.Summary), printable(r.Selector), r.Selected())
+}
+
 // codeQualityIssue is an entry of GitLab's code quality report, which marks lines of a merge request.
 type codeQualityIssue struct {
 	Description string `json:"description"`

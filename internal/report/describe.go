@@ -13,9 +13,9 @@ import (
 // This file holds the words that every format uses. They are plain text, which each format escapes in its own way.
 
 func (r *Report) revisionsText() string {
-	text := r.Base + " → " + r.Head + ", " + r.Dialect
+	text := joinSet(", ", r.Base+" → "+r.Head, r.Dialect)
 	if r.Outcome != nil && r.Engine != r.Dialect {
-		text += " on " + r.Engine
+		return joinSet(" on ", text, r.Engine)
 	}
 	return text
 }

@@ -7,7 +7,6 @@ package report
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -64,19 +63,38 @@ func New(in Input) *Report {
 		Dialect:          in.Dialect,
 		Plan:             *in.Plan,
 		Outcome:          in.Outcome,
-		Acknowledgements: append([]Acknowledgement{}, in.Acknowledgements...),
+		Acknowledgements: orEmpty(in.Acknowledgements),
 		Command:          shellCommand(in.Command),
 	}
+	r.fillLists()
 	r.Parents = r.parents()
 	r.Selector = r.selector()
 	r.Verdict = r.judge(in.Gate, in.Files)
 	return r
 }
 
-// Read decodes what --format json wrote.
-func Read(from io.Reader) (*Report, error) {
+// fillLists keeps null out of the JSON of a plan or an outcome that is empty because there was nothing to do.
+func (r *Report) fillLists() {
+	r.Changes, r.Radius, r.Exposures, r.Tests = orEmpty(r.Changes), orEmpty(r.Radius), orEmpty(r.Exposures), orEmpty(r.Tests)
+	r.Validate, r.Build, r.Pruned = orEmpty(r.Validate), orEmpty(r.Build), orEmpty(r.Pruned)
+	r.Errors, r.Warnings, r.Unknowns = orEmpty(r.Errors), orEmpty(r.Warnings), orEmpty(r.Unknowns)
+	if r.Outcome != nil {
+		r.Outcome = new(*r.Outcome)
+		r.Results, r.Queries, r.Notes, r.Steps = orEmpty(r.Results), orEmpty(r.Queries), orEmpty(r.Notes), orEmpty(r.Steps)
+	}
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// Decode reads what --format json wrote.
+func Decode(content []byte) (*Report, error) {
 	var r Report
-	if err := json.NewDecoder(from).Decode(&r); err != nil {
+	if err := json.Unmarshal(content, &r); err != nil {
 		return nil, fmt.Errorf("not a report written by --format json: %w", err)
 	}
 	if r.SchemaVersion != SchemaVersion || r.Verdict.Status == "" {

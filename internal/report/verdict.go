@@ -107,8 +107,13 @@ func (t *tally) add(n int, one, many string) {
 	}
 }
 
+// Quiet reports whether the change leaves every model alone.
+func (r *Report) Quiet() bool {
+	return len(r.Changes) == 0 && len(r.Radius) == 0 && len(r.Errors) == 0 && len(r.Warnings) == 0 && len(r.results()) == 0
+}
+
 func (r *Report) summary() string {
-	if len(r.Changes) == 0 && len(r.Radius) == 0 && len(r.Errors) == 0 && len(r.results()) == 0 {
+	if r.Quiet() {
 		return "No model is affected"
 	}
 	parts := tally{count(len(r.Changes), "edit", "edits"), r.reachSummary()}
