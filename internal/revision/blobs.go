@@ -122,6 +122,10 @@ func (s *blobStore) smallStorage() *filesystem.Storage {
 	if size > maxIndexSize {
 		return nil
 	}
+	return s.openStorage()
+}
+
+func (s *blobStore) openStorage() *filesystem.Storage {
 	return filesystem.NewStorage(osfs.New(s.commonDir), cache.NewObjectLRUDefault())
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -60,6 +61,9 @@ func fits(node *yamldoc.Node, t reflect.Type) (want string, ok bool) {
 		return "true or false", node.Is(yamldoc.Bool)
 	case reflect.Int, reflect.Int64:
 		return "a whole number", node.Is(yamldoc.Int)
+	case reflect.Float64:
+		_, err := strconv.ParseFloat(node.String(), 64) // To YAML 1.1, 1e-9 is a string.
+		return "a number", err == nil
 	default:
 		return "a single value", !node.Is(yamldoc.Map) && !node.Is(yamldoc.List)
 	}
