@@ -9,8 +9,14 @@ import (
 	"github.com/sqlimpact/sqlimpact/classify"
 )
 
-// acknowledgePrefix starts a line of a pull request's description or a commit message that acknowledges an edit.
+// acknowledgePrefix starts a line of a pull request's description that acknowledges an edit.
 const acknowledgePrefix = "sqlimpact-ack:"
+
+// reasonPlaceholder is what a hint leaves for the author to fill in.
+const reasonPlaceholder = "REASON"
+
+// maxHints is how many acknowledgements a report proposes.
+const maxHints = 5
 
 // Acknowledgement says that the change to a node is intended. It never excuses a failure.
 type Acknowledgement struct {
@@ -20,19 +26,26 @@ type Acknowledgement struct {
 
 // ParseAcknowledgement reads "NAME: reason".
 func ParseAcknowledgement(text string) (Acknowledgement, error) {
-	name, reason, _ := strings.Cut(text, ":")
-	a := Acknowledgement{Name: strings.Trim(name, "` \t"), Reason: strings.TrimSpace(reason)}
-	if a.Name == "" || a.Reason == "" {
+	// A name can hold colons, so one that a space follows is tried first.
+	name, reason, found := strings.Cut(text, ": ")
+	if !found {
+		name, reason, _ = strings.Cut(text, ":")
+	}
+	a := Acknowledgement{Name: strings.TrimSpace(name), Reason: strings.TrimSpace(reason)}
+	if inner, quoted := strings.CutPrefix(a.Name, "`"); quoted {
+		a.Name = strings.TrimSuffix(inner, "`")
+	}
+	if a.Name == "" || a.Reason == "" || a.Reason == reasonPlaceholder {
 		return a, fmt.Errorf("acknowledgement %q needs a name and a reason, as in \"orders: refunds are now left out\"", strings.TrimSpace(text))
 	}
 	return a, nil
 }
 
-// FindAcknowledgements reads the lines "sqlimpact-ack: NAME: reason" of a pull request's description or a commit
-// message. A line that lacks a name or a reason acknowledges nothing.
+// FindAcknowledgements reads the lines "sqlimpact-ack: NAME: reason" of a pull request's description. A line that
+// lacks a name or a reason acknowledges nothing, nor does one that reviewers cannot see.
 func FindAcknowledgements(text string) []Acknowledgement {
 	var found []Acknowledgement
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(withoutComments(text)) {
 		line = strings.TrimLeft(line, " \t-*")
 		if len(line) < len(acknowledgePrefix) || !strings.EqualFold(line[:len(acknowledgePrefix)], acknowledgePrefix) {
 			continue
@@ -42,6 +55,17 @@ func FindAcknowledgements(text string) []Acknowledgement {
 		}
 	}
 	return found
+}
+
+// withoutComments removes HTML comments, in which a pull request's template keeps its examples.
+func withoutComments(text string) string {
+	var visible strings.Builder
+	for text != "" {
+		before, comment, _ := strings.Cut(text, "<!--")
+		visible.WriteString(before)
+		_, text, _ = strings.Cut(comment, "-->")
+	}
+	return visible.String()
 }
 
 // acknowledger says which findings the acknowledgements cover.
@@ -57,8 +81,8 @@ type acknowledger struct {
 type blame struct {
 	// reason is that of an acknowledged node upstream.
 	reason string
-	// open is whether an edit that no one acknowledged reaches the node too.
-	open bool
+	// open names the first few edits that reach the node too, and that no one acknowledged.
+	open []string
 }
 
 func (r *Report) acknowledger() *acknowledger {
@@ -85,7 +109,7 @@ func (a *acknowledger) reason(finding Finding) string {
 	case LevelError:
 		return ""
 	case LevelDifferent:
-		if b := a.blame(finding.Name); !b.open {
+		if b := a.blame(finding.Name); len(b.open) == 0 {
 			return b.reason
 		}
 		return ""
@@ -102,13 +126,15 @@ func (a *acknowledger) blame(name string) blame {
 	if known {
 		return b
 	}
-	b.open = a.causes[name]
+	if a.causes[name] {
+		b.open = []string{name}
+	}
 	// The parents of both revisions together can form a cycle.
 	a.blamed[name] = b
 	for _, parent := range a.parents[name] {
 		if a.carriers[parent] {
 			upstream := a.blame(parent)
-			b = blame{reason: cmp.Or(b.reason, upstream.reason), open: b.open || upstream.open}
+			b = blame{reason: cmp.Or(b.reason, upstream.reason), open: withHints(b.open, upstream.open...)}
 		}
 	}
 	a.blamed[name] = b
@@ -124,12 +150,29 @@ func (r *Report) acknowledgementText(a Acknowledgement) string {
 	return a.Reason + " (no effect: the change reaches nothing of this name)"
 }
 
-// acknowledgeHint gives a line that would acknowledge the first finding that fails the gate and can be acknowledged.
-func (r *Report) acknowledgeHint() string {
-	for _, finding := range r.Verdict.Findings {
-		if finding.Fails && finding.Level != LevelError && finding.Name != "" {
-			return finding.Name + ": the reason"
+// acknowledgeHints gives the first few acknowledgements that the gate still waits for. A difference in the data is
+// acknowledged at the edits that cause it.
+func (r *Report) acknowledgeHints() []string {
+	a := r.acknowledger()
+	var names []string
+	for _, finding := range r.Verdict.failures() {
+		switch {
+		case finding.Level == LevelError || finding.Name == "":
+		case finding.Level == LevelDifferent && len(a.blame(finding.Name).open) > 0:
+			names = withHints(names, a.blame(finding.Name).open...)
+		default:
+			names = withHints(names, finding.Name)
 		}
 	}
-	return ""
+	return each(names, func(name string) string { return name + ": " + reasonPlaceholder })
+}
+
+// withHints adds the names that a list lacks, up to maxHints.
+func withHints(list []string, names ...string) []string {
+	for _, name := range names {
+		if len(list) < maxHints && !slices.Contains(list, name) {
+			list = append(list, name)
+		}
+	}
+	return list
 }

@@ -84,30 +84,26 @@ func (r *Report) resultsByOutcome() []*validate.Result {
 	return results
 }
 
+// rowsText counts the rows on both sides, and those that differ.
 func rowsText(result *validate.Result) string {
 	rows := result.Rows
-	switch {
-	case result.Status == validate.Failed || result.Status == validate.NotRun:
+	if result.Status == validate.Failed || result.Status == validate.NotRun || !result.Compared && rows.Head == 0 {
 		return ""
-	case !result.Compared && rows.Head == 0:
-		return ""
-	case !result.Compared || rows.Base == rows.Head:
-		return count(rows.Head, "row", "rows")
 	}
-	return number(rows.Base) + " → " + count(rows.Head, "row", "rows")
+	text := count(rows.Head, "row", "rows")
+	if result.Compared && rows.Base != rows.Head {
+		text = number(rows.Base) + " → " + text
+	}
+	var differing tally
+	differing.add(int(rows.Added), "added", "added")
+	differing.add(int(rows.Removed), "removed", "removed")
+	differing.add(int(rows.Changed), "changed", "changed")
+	return joinSet(": ", text, strings.Join(differing, ", "))
 }
 
 // differences says how the data differs, most telling first.
 func differences(result *validate.Result) []string {
-	var rows tally
-	rows.add(int(result.Rows.Added), "added", "added")
-	rows.add(int(result.Rows.Removed), "removed", "removed")
-	rows.add(int(result.Rows.Changed), "changed", "changed")
-	var lines []string
-	if len(rows) > 0 {
-		lines = append(lines, "rows: "+strings.Join(rows, ", "))
-	}
-	lines = append(lines, columnDifferences(result)...)
+	lines := append(nonEmpty(rowsText(result)), columnDifferences(result)...)
 	if len(result.Schema) > 0 {
 		lines = append(lines, some(each(result.Schema, schemaText)))
 	}
@@ -174,9 +170,7 @@ func schemaText(change compare.SchemaChange) string {
 	return "column " + renamedText(change.OldName, change.Column) + " " + change.Change
 }
 
-func dataSentence(result *validate.Result) string {
-	return joinSet("; ", append([]string{rowsText(result)}, differences(result)...)...)
-}
+func dataSentence(result *validate.Result) string { return strings.Join(differences(result), "; ") }
 
 // resultLines says all that a result holds, but for its findings and its tables.
 func resultLines(result *validate.Result) []string {
@@ -246,9 +240,9 @@ func testsText(result *validate.Result) string {
 	case len(result.Tests) == 0 || result.Status == validate.Failed || result.Status == validate.NotRun:
 		return ""
 	case passed == len(result.Tests):
-		return count(passed, "test passes", "tests pass")
+		return count(passed, "test", "tests") + " passed"
 	}
-	return number(passed) + " of " + count(len(result.Tests), "test passes", "tests pass")
+	return number(passed) + " of " + count(len(result.Tests), "test", "tests") + " passed"
 }
 
 func testText(test validate.TestResult) string {

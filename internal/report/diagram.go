@@ -45,11 +45,12 @@ type arc struct {
 
 func newDiagram() *diagram { return &diagram{index: map[vertexKey]int{}} }
 
-func (k vertexKey) label() string {
+// label names the vertex, with the user's part of it escaped.
+func (k vertexKey) label(escape func(string) string) string {
 	if k.rows {
-		return "rows of " + k.node
+		return "rows of " + escape(k.node)
 	}
-	return joinSet(".", k.node, k.column)
+	return escape(joinSet(".", k.node, k.column))
 }
 
 // vertex finds or adds a vertex.
@@ -149,7 +150,7 @@ func (d *diagram) mermaid(limit int) string {
 			continue
 		}
 		outcomes = append(outcomes, v.outcome)
-		fmt.Fprintf(&b, "  n%d[\"%s\"]:::o%d\n", i, joinSet("<br>", mermaidText(v.label()), v.note), v.outcome)
+		fmt.Fprintf(&b, "  n%d[\"%s\"]:::o%d\n", i, joinSet("<br>", v.label(mermaidText), v.note), v.outcome)
 		if v.marked {
 			fmt.Fprintf(&b, "  style n%d stroke-width:3px\n", i)
 		}
@@ -186,7 +187,7 @@ func mermaidArrow(step string) string {
 }
 
 // mermaidText writes as an entity code every character that Mermaid, or the Markdown and HTML that it allows in a
-// label, could read as syntax.
+// label, could read as syntax. That includes spaces, since "direction TB" is a statement even within quotes.
 func mermaidText(text string) string {
 	var b strings.Builder
 	previous := ' '
@@ -194,7 +195,7 @@ func mermaidText(text string) string {
 		switch {
 		case b.Len() > mermaidMaxLabel:
 			return b.String() + "…"
-		case unicode.IsLetter(c) || unicode.IsDigit(c) || isWordRune(previous) && strings.ContainsRune("_. ", c):
+		case unicode.IsLetter(c) || unicode.IsDigit(c) || isWordRune(previous) && strings.ContainsRune("_.", c):
 			b.WriteRune(c)
 			previous = c
 		default:
@@ -207,7 +208,8 @@ func mermaidText(text string) string {
 
 // dot draws every vertex, for Graphviz.
 func (d *diagram) dot() string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
+	replacer := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
+	escape := func(text string) string { return replacer.Replace(printable(text)) }
 	var b strings.Builder
 	b.WriteString("digraph lineage {\n  rankdir=LR\n  node [shape=box, style=rounded, fontname=Helvetica]\n  edge [fontname=Helvetica]\n")
 	for i, v := range d.vertices {
@@ -215,13 +217,13 @@ func (d *diagram) dot() string {
 		if v.marked {
 			style = ", penwidth=3"
 		}
-		fmt.Fprintf(&b, "  n%d [label=\"%s\"%s]\n", i, joinSet(`\n`, escape.Replace(printable(v.label())), v.note), style)
+		fmt.Fprintf(&b, "  n%d [label=\"%s\"%s]\n", i, joinSet(`\n`, v.label(escape), v.note), style)
 	}
 	for i, v := range d.vertices {
 		for _, a := range v.parents {
 			fmt.Fprintf(&b, "  n%d -> n%d", a.to, i)
 			if a.step != "" {
-				fmt.Fprintf(&b, " [label=\"%s\", style=dashed]", escape.Replace(printable(a.step)))
+				fmt.Fprintf(&b, " [label=\"%s\", style=dashed]", escape(a.step))
 			}
 			b.WriteByte('\n')
 		}

@@ -4,22 +4,18 @@ import (
 	"cmp"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/sqlimpact/sqlimpact/classify"
 	"github.com/sqlimpact/sqlimpact/internal/validate"
 	"github.com/sqlimpact/sqlimpact/lineage"
 )
 
-// maxExcerpt keeps a generated, one-line model from filling the report.
-const maxExcerpt = 200
-
 // Finding is one thing that a gate can fail on, whether the analysis or the data showed it.
 type Finding struct {
 	Level Level `json:"level"`
 	lineage.Problem
-	// Excerpt is the line that an error points at.
-	Excerpt string `json:"excerpt,omitempty"`
+	// Excerpt is the line that an error points at, and its neighbours.
+	Excerpt []SourceLine `json:"excerpt,omitempty"`
 	// Acknowledged is the reason for which the finding is accepted.
 	Acknowledged string `json:"acknowledged,omitempty"`
 	// Fails is whether the finding fails this run's gate.
@@ -127,25 +123,4 @@ func testLevel(test validate.TestResult) (level Level, isNew bool) {
 		return LevelError, true
 	}
 	return LevelWarning, test.Status == validate.TestWarn && test.BaseStatus != validate.TestWarn
-}
-
-// excerpts reads lines of the head revision, each file once.
-type excerpts struct {
-	files fs.FS
-	lines map[string][]string
-}
-
-// at gives a line without its indentation. A line that cannot be read only costs the report its excerpt.
-func (e excerpts) at(file string, line int) string {
-	lines, read := e.lines[file]
-	if !read && e.files != nil {
-		if content, err := fs.ReadFile(e.files, file); err == nil {
-			lines = strings.Split(strings.TrimPrefix(string(content), "\ufeff"), "\n")
-		}
-		e.lines[file] = lines
-	}
-	if line < 1 || line > len(lines) {
-		return ""
-	}
-	return clip(strings.TrimSpace(lines[line-1]), maxExcerpt)
 }

@@ -94,7 +94,7 @@ func (r *Report) junitNodes() []junitCase {
 	}
 	for _, result := range r.results() {
 		c := named(result.Name)
-		c.Output = joinEach(append([]string{joinSet(", ", resultOutcome(result).look().Word, rowsText(result))}, resultLines(result)...), "\n", printable)
+		c.Output = joinEach(append([]string{resultOutcome(result).look().Word}, resultLines(result)...), "\n", printable)
 		if result.Status == validate.NotRun {
 			r.markNotRun(c, result.Message)
 		}

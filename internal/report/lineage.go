@@ -118,7 +118,7 @@ func (l Lineage) writeText(w io.Writer, style Style) error {
 func (l Lineage) writeTrees(t *terminal) {
 	d := l.diagram()
 	subject := d.vertex(l.subject())
-	t.line(span{l.subject().label(), bold})
+	t.line(span{l.subject().label(printable), bold})
 	draw := func(title string, arcs func(vertex) []arc) {
 		t.heading(title)
 		if len(arcs(d.vertices[subject])) == 0 {
@@ -184,7 +184,7 @@ func (t tree) branches(from int, prefix string, depth int) {
 		if note != "" {
 			note = " (" + note + ")"
 		}
-		t.line(span{prefix + branch, dim}, span{v.label(), plain}, span{note, dim})
+		t.line(span{prefix + branch, dim}, span{v.label(printable), plain}, span{note, dim})
 		if !t.opened[a.to] {
 			t.branches(a.to, prefix+below, depth+1)
 		}

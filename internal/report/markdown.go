@@ -62,8 +62,7 @@ func (r *Report) Markdown(limit int) string {
 
 // fit drops the least needed sections until the rest is within the limit, and says which it dropped.
 func fit(heading markup, sections []section, limit int) string {
-	const noteRoom = 700
-	room := limit - len(heading) - noteRoom
+	room := limit - len(heading) - len(droppedNote(sections)) - 1
 	kept := make([]bool, len(sections))
 	for level := needFirst; level <= needLast; level++ {
 		for i, s := range sections {
@@ -74,37 +73,39 @@ func fit(heading markup, sections []section, limit int) string {
 		}
 	}
 	parts := []markup{heading}
-	var dropped []string
+	var dropped []section
 	for i, s := range sections {
 		if kept[i] {
 			parts = append(parts, s.body)
 		} else {
-			dropped = append(dropped, s.name)
+			dropped = append(dropped, s)
 		}
 	}
-	if len(dropped) > 0 {
-		parts = append(parts, markup("> Left out to fit the size limit: "+strings.Join(dropped, "; ")+". The text, JSON and HTML reports hold everything.\n"))
+	return string(joinMarkup("\n", append(parts, droppedNote(dropped))))
+}
+
+func droppedNote(dropped []section) markup {
+	if len(dropped) == 0 {
+		return ""
 	}
-	return string(joinMarkup("\n", parts))
+	names := joinEach(dropped, "; ", func(s section) string { return s.name })
+	return markup("> Left out to fit the size limit: " + names + ". The text, JSON and HTML reports hold everything.\n")
 }
 
 func (r *Report) markdownHeading() markup {
-	var icon markup
-	switch {
-	case r.Verdict.Status == Failed:
-		icon = "❌"
-	case r.Verdict.Status == Incomplete || r.Verdict.needsLook():
-		icon = "⚠️"
-	default:
-		icon = "✅"
+	icon := map[tone]markup{toneGood: "✅", toneDoubtful: "⚠️", toneBad: "❌"}[r.Verdict.tone()]
+	if r.Verdict.tone() == toneGood && !r.validated() && len(r.Validate) > 0 {
+		// A tick would say that the data is fine, and no one has looked.
+		icon = "🔎"
 	}
 	heading := "### " + icon + " sqlimpact: " + prose(r.Verdict.Summary) + "\n\n" +
 		"**" + prose(r.Verdict.sentence()) + "** " + code(r.Base) + " → " + code(r.Head) + ", with " + code("--fail-on "+r.Verdict.FailOn) + ".\n"
 	if r.Outcome != nil && r.DryRun {
 		heading += "\nThis was a dry run: nothing was built.\n"
 	}
-	if hint := r.acknowledgeHint(); hint != "" {
-		heading += "\nIf the change is intended, add a line to the description: " + code(acknowledgePrefix+" "+hint) + "\n"
+	if hints := r.acknowledgeHints(); len(hints) > 0 {
+		lines := joinEach(hints, "\n", func(hint string) string { return acknowledgePrefix + " " + clip(printable(hint), maxInline) })
+		heading += "\nIf the change is intended, say why in the pull request's description:\n\n" + fence("", "text", lines)
 	}
 	return heading
 }
@@ -135,8 +136,8 @@ func findingSections(title string, findings []Finding) []section {
 		if finding.Acknowledged != "" {
 			row += " (acknowledged)"
 		}
-		if finding.Excerpt != "" {
-			return row + "\n" + fence(indent, "sql", finding.Excerpt)
+		if len(finding.Excerpt) > 0 {
+			return row + "\n" + fence(indent, "sql", finding.excerptText())
 		}
 		return row + "\n"
 	}))
@@ -162,7 +163,7 @@ func (r *Report) dataSections() []section {
 	sections := listSections("Data", tableHeader("Model", "Result", "What changed"), each(r.resultsByOutcome(), func(result *validate.Result) markup {
 		look := resultOutcome(result).look()
 		status := joinMarkup("<br>", []markup{markup(look.emoji + "&nbsp;" + look.Word), prose(testsText(result))})
-		return tableRow(code(result.Name), status, lines(append([]string{rowsText(result)}, resultLines(result)...)))
+		return tableRow(code(result.Name), status, lines(resultLines(result)))
 	}))
 	return append(sections, listSections("Notes", "", each(r.Notes, func(note string) markup {
 		return "- The run: " + prose(note) + "\n"
@@ -174,7 +175,7 @@ func (r *Report) graphSections() []section {
 	if len(d.vertices) < 2 {
 		return nil
 	}
-	return []section{{"the graph", needSecond, fence("", "mermaid", d.mermaid(commentVertices))}}
+	return []section{{"the graph", needSecond, "#### What the edits reach\n\n" + fence("", "mermaid", d.mermaid(commentVertices))}}
 }
 
 func (r *Report) foldedSections() []section {

@@ -39,7 +39,8 @@ func isPlainWord(word string) bool {
 	if word == "→" || word == "=" || word == "" {
 		return true
 	}
-	if strings.Contains(strings.ToLower(word), "www.") {
+	// GitHub links both www.example.com and GH-12.
+	if lower := strings.ToLower(word); strings.Contains(lower, "www.") || strings.HasPrefix(lower, "gh-") {
 		return false
 	}
 	previous := ' '

@@ -33,7 +33,7 @@ type page struct {
 }
 
 type pageVerdict struct {
-	Status   Status `json:"status"`
+	Tone     tone   `json:"tone"`
 	Sentence string `json:"sentence"`
 	Command  string `json:"command"`
 }
@@ -151,7 +151,7 @@ func problemItem(problem lineage.Problem) pageItem {
 }
 
 func (l Lineage) page() *page {
-	p := newPage(joinSet(" of ", "Lineage", l.subject().label()), count(len(l.Models), "model", "models"))
+	p := newPage(joinSet(" of ", "Lineage", l.subject().label(printable)), count(len(l.Models), "model", "models"))
 	for _, model := range l.Models {
 		p.addModel(model)
 	}

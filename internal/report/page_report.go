@@ -27,7 +27,7 @@ func (r *Report) writePage(w io.Writer) error {
 // page holds the radius, and its ancestors so that a column can be followed to where it starts.
 func (r *Report) page(trace *lineage.Trace) *page {
 	p := newPage(r.Verdict.Summary, r.revisionsText())
-	p.Verdict = &pageVerdict{Status: r.Verdict.Status, Sentence: r.Verdict.sentence(), Command: r.Command}
+	p.Verdict = &pageVerdict{Tone: r.Verdict.tone(), Sentence: r.Verdict.sentence(), Command: r.Command}
 	for _, model := range withAncestors(trace.Models, r.Radius) {
 		p.addModel(model)
 	}
@@ -90,7 +90,7 @@ func (p *page) addList(title string, items []pageItem) {
 func (r *Report) addFindings(p *page) {
 	item := func(finding Finding) pageItem {
 		item := problemItem(finding.Problem)
-		item.Excerpt = finding.Excerpt
+		item.Excerpt = finding.excerptText()
 		return item
 	}
 	p.addList("Errors", each(r.Verdict.at(LevelError), item))
@@ -117,7 +117,7 @@ func (r *Report) addResults(p *page) {
 		for _, column := range result.Columns {
 			n.note(column.Name, "differs in "+count(column.Changed, "row", "rows"))
 		}
-		lines := append([]string{joinSet(", ", rowsText(result), testsText(result))}, resultLines(result)...)
+		lines := append(resultLines(result), nonEmpty(testsText(result))...)
 		return pageItem{Name: result.Name, Tag: resultOutcome(result).look().Word, Lines: lines}
 	}))
 	if r.Outcome != nil {

@@ -39,12 +39,7 @@ func (r *Report) Slack(repository, link string) SlackMessage {
 	title := joinSet(" on ", "sqlimpact "+escape(string(r.Verdict.Status)), escape(repository))
 	message := SlackMessage{Text: title, Blocks: []slackBlock{plainBlock(title + ": " + escape(r.Verdict.Summary))}}
 
-	var lines []string
-	for _, finding := range r.Verdict.Findings {
-		if finding.Fails {
-			lines = append(lines, "• "+escape(finding.text()))
-		}
-	}
+	lines := each(r.Verdict.failures(), func(finding Finding) string { return "• " + escape(finding.text()) })
 	if len(lines) > slackMaxLines {
 		lines = append(lines[:slackMaxLines], "and "+number(len(lines)-slackMaxLines)+" more")
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -26,6 +27,20 @@ const (
 type span struct {
 	text string
 	ink  ink
+}
+
+// inked makes a span of each text that is not empty.
+func inked(color ink, texts ...string) []span {
+	return each(nonEmpty(texts...), func(text string) span { return span{text, color} })
+}
+
+// hanging gives the rows of a subject whose details stand one under the other, in the column after it.
+func hanging(subject, details []span) [][]span {
+	rows := [][]span{slices.Concat(subject, details[:min(len(details), 1)])}
+	for _, detail := range details[min(len(details), 1):] {
+		rows = append(rows, append(make([]span, len(subject)), detail))
+	}
+	return rows
 }
 
 // terminal writes lines for a terminal or a CI log. Its first error surfaces in Flush.

@@ -2,7 +2,7 @@ package report
 
 import (
 	"io"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/classify"
@@ -48,10 +48,8 @@ func (r *Report) textEdits(t *terminal) {
 		if columns := columnChangesText(change.Columns); len(columns) > 0 {
 			lines = append(lines, "columns: "+strings.Join(columns, "; "))
 		}
-		rows = append(rows, []span{{string(change.Class), inks[change.Class]}, {renamedText(change.OldName, change.Name), bold}, {change.File, dim}})
-		for _, line := range lines {
-			rows = append(rows, []span{{}, {}, {line, plain}})
-		}
+		subject := []span{{string(change.Class), inks[change.Class]}, {renamedText(change.OldName, change.Name), bold}}
+		rows = append(rows, hanging(subject, append(inked(dim, change.File), inked(plain, lines...)...))...)
 	}
 	t.section("Edits", rows)
 }
@@ -69,14 +67,8 @@ func (r *Report) textData(t *terminal) {
 	var rows [][]span
 	for _, result := range r.resultsByOutcome() {
 		look := resultOutcome(result).look()
-		figures := span{joinSet(", ", rowsText(result), testsText(result)), plain}
-		rows = append(rows, []span{{look.Word, look.ink}, {result.Name, bold}, figures})
-		for _, line := range resultLines(result) {
-			rows = append(rows, []span{{}, {}, {line, plain}})
-		}
-		for _, line := range askedForFigures(result) {
-			rows = append(rows, []span{{}, {}, {line, dim}})
-		}
+		details := slices.Concat(inked(plain, resultLines(result)...), inked(dim, askedForFigures(result)...), inked(dim, testsText(result)))
+		rows = append(rows, hanging([]span{{look.Word, look.ink}, {result.Name, bold}}, details)...)
 	}
 	t.section("Data", rows)
 	if r.Outcome != nil {
@@ -125,23 +117,22 @@ func (t *terminal) findings(title string, color ink, findings []Finding) {
 			at += ": "
 		}
 		t.line(span{indent + at, plain}, span{finding.text(), color})
-		if finding.Excerpt != "" {
-			t.line(span{indent + indent + strconv.Itoa(finding.Line) + " | ", dim}, span{finding.Excerpt, plain})
+		for _, line := range finding.Excerpt {
+			shade := dim
+			if line.Line == finding.Line {
+				shade = bold
+			}
+			t.line(span{indent + indent + finding.excerptLine(line), shade})
 		}
 	}
 }
 
 func (r *Report) textVerdict(t *terminal) {
-	color := green
-	switch {
-	case r.Verdict.Status == Failed:
-		color = red
-	case r.Verdict.Status == Incomplete || r.Verdict.needsLook():
-		color = yellow
-	}
+	inks := map[tone]ink{toneGood: green, toneDoubtful: yellow, toneBad: red}
 	t.line()
-	t.line(span{r.Verdict.Summary + ". ", bold}, span{r.Verdict.sentence(), color})
-	if hint := r.acknowledgeHint(); hint != "" {
-		t.line(span{"If the change is intended, add " + shellCommand([]string{"--acknowledge", hint}), dim})
+	t.line(span{r.Verdict.Summary + ". ", bold}, span{r.Verdict.sentence(), inks[r.Verdict.tone()]})
+	if hints := r.acknowledgeHints(); len(hints) > 0 {
+		flags := joinEach(hints, " ", func(hint string) string { return shellCommand([]string{"--acknowledge", hint}) })
+		t.line(span{"If the change is intended, add " + flags, dim})
 	}
 }

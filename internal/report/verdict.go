@@ -55,11 +55,26 @@ func (r *Report) judge(gate Gate, files fs.FS) Verdict {
 			v.Status = Failed
 		}
 	}
-	// What an error kept from running is a part of that error, and passes with it under --fail-on never.
-	if v.Status == Passed && r.validated() && r.Incomplete() && len(v.at(LevelError)) == 0 {
+	if v.Status == Passed && r.leftUndone() {
 		v.Status = Incomplete
 	}
 	return v
+}
+
+// leftUndone reports whether a node or a test could not be run. What a failure kept from running is a part of that
+// failure, and passes with it under --fail-on never.
+func (r *Report) leftUndone() bool {
+	failed := map[string]bool{}
+	for _, result := range r.results() {
+		failed[result.Name] = result.Status == validate.Failed || failed[result.Blocker]
+		if failed[result.Name] {
+			continue
+		}
+		if result.Status == validate.NotRun || slices.ContainsFunc(result.Tests, func(t validate.TestResult) bool { return t.Status == validate.TestNotRun }) {
+			return true
+		}
+	}
+	return false
 }
 
 // at lists the findings of one level.
@@ -67,35 +82,64 @@ func (v Verdict) at(level Level) []Finding {
 	return slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Level != level })
 }
 
-// needsLook reports whether a run holds something that a reviewer should not pass over, whatever the gate says.
-func (v Verdict) needsLook() bool {
-	return slices.ContainsFunc(v.Findings, func(f Finding) bool {
-		return f.Acknowledged == "" && (f.Level == LevelError || f.Level == LevelWarning || f.Level == LevelDifferent)
+// concerns lists what a reviewer should not pass over, whatever the gate says.
+func (v Verdict) concerns() []Finding {
+	return slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool {
+		return f.Acknowledged != "" || f.Level != LevelError && f.Level != LevelWarning && f.Level != LevelDifferent
 	})
 }
 
+// failures lists what fails the gate.
+func (v Verdict) failures() []Finding {
+	return slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return !f.Fails })
+}
+
+// tone is how a verdict should strike its reader. A gate that passes is no all-clear while something needs a look.
+func (v Verdict) tone() tone {
+	switch {
+	case v.Status == Failed:
+		return toneBad
+	case v.Status == Incomplete || len(v.concerns()) > 0:
+		return toneDoubtful
+	}
+	return toneGood
+}
+
+type tone string
+
+const (
+	toneGood     tone = "good"
+	toneDoubtful tone = "doubtful"
+	toneBad      tone = "bad"
+)
+
 // sentence says what the gate decided, and on what.
 func (v Verdict) sentence() string {
-	if v.Status == Incomplete {
+	switch {
+	case v.Status == Failed:
+		return "Failed on " + countLevels(v.failures()) + "."
+	case v.Status == Incomplete:
 		return "Incomplete: some of the checks could not be run."
+	case len(v.concerns()) > 0:
+		return "Passed, with " + countLevels(v.concerns()) + " to review."
 	}
-	failing := map[Level]int{}
-	for _, finding := range v.Findings {
-		if finding.Fails {
-			failing[finding.Level]++
-		}
+	return "Passed."
+}
+
+func countLevels(findings []Finding) string {
+	levels := map[Level]int{}
+	for _, finding := range findings {
+		levels[finding.Level]++
 	}
-	var causes tally
-	causes.add(failing[LevelError], "error", "errors")
-	causes.add(failing[LevelWarning], "warning", "warnings")
-	causes.add(failing[LevelBreaking], "breaking edit", "breaking edits")
-	causes.add(failing[LevelPartialBreaking], "partial-breaking edit", "partial-breaking edits")
-	causes.add(failing[LevelDifferent], "model that differs", "models that differ")
-	causes.add(failing[LevelUnknown], "unknown", "unknowns")
-	if len(causes) == 0 {
-		return "Passed."
-	}
-	return "Failed on " + strings.Join(causes, ", ") + "."
+	var counts tally
+	counts.add(levels[LevelError], "error", "errors")
+	counts.add(levels[LevelWarning], "warning", "warnings")
+	counts.add(levels[LevelBreaking], "breaking edit", "breaking edits")
+	counts.add(levels[LevelPartialBreaking], "partial-breaking edit", "partial-breaking edits")
+	counts.add(levels[LevelDifferent], "data difference", "data differences")
+	counts.add(levels[LevelUnknown], "unknown", "unknowns")
+	last := max(len(counts)-1, 0)
+	return joinSet(" and ", strings.Join(counts[:last], ", "), strings.Join(counts[last:], ""))
 }
 
 // tally collects the counts that are not zero.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -90,16 +91,12 @@ func joinEach[T any](items []T, separator string, text func(T) string) string {
 	return strings.Join(each(items, text), separator)
 }
 
-// joinSet joins the parts that are not empty.
-func joinSet(separator string, parts ...string) string {
-	var set []string
-	for _, part := range parts {
-		if part != "" {
-			set = append(set, part)
-		}
-	}
-	return strings.Join(set, separator)
+func nonEmpty(texts ...string) []string {
+	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
 }
+
+// joinSet joins the parts that are not empty.
+func joinSet(separator string, parts ...string) string { return strings.Join(nonEmpty(parts...), separator) }
 
 // place gives file:line, as editors and terminals link it.
 func place(file string, line int) string {

@@ -26,7 +26,7 @@
  * @typedef {object} Page
  * @property {string} title
  * @property {string} subtitle
- * @property {{status: string, sentence: string, command: string}} [verdict]
+ * @property {{tone: string, sentence: string, command: string}} [verdict]
  * @property {Look[]} looks
  * @property {Model[]} nodes
  * @property {List[]} [lists]

@@ -88,7 +88,7 @@ function show() {
 
 function start() {
   document.title = `sqlimpact: ${page.title}`;
-  const verdict = page.verdict && element("span", `verdict ${page.verdict.status}`, page.verdict.sentence);
+  const verdict = page.verdict && element("span", `verdict ${page.verdict.tone}`, page.verdict.sentence);
   byId("header").append(...present([anchor({}, "brand", "sqlimpact"), element("h1", "", page.title), verdict, element("span", "place", page.subtitle)]));
 
   search.oninput = showList;

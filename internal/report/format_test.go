@@ -1,0 +1,148 @@
+package report
+
+import (
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/sqlimpact/sqlimpact/classify"
+	"github.com/sqlimpact/sqlimpact/internal/validate"
+	"github.com/sqlimpact/sqlimpact/lineage"
+)
+
+func TestFormats(t *testing.T) {
+	strict := analysed().gated(t, "partial-breaking", Acknowledgement{"customers", "fax is retired"})
+	for file, text := range map[string]string{
+		"diff.txt":         strict.in(t, Text),
+		"diff.md":          strict.in(t, Markdown),
+		"diff.xml":         strict.in(t, JUnit),
+		"codequality.json": strict.in(t, CodeQuality),
+		"validate.txt":     validated().in(t, Text),
+		"validate.md":      validated().in(t, Markdown),
+		"validate.xml":     validated().in(t, JUnit),
+		"validate.csv":     validated().in(t, CSV),
+		"annotations.txt":  validated().report().Annotations(),
+	} {
+		t.Run(file, func(t *testing.T) { golden(t, file, text) })
+	}
+}
+
+func TestDecodedReportReadsTheSame(t *testing.T) {
+	f := validated().gated(t, "different", Acknowledgement{"orders", "unpaid orders are left out"})
+	decoded, err := Decode([]byte(f.in(t, JSON)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, format := range Formats() {
+		got := written(t, func(w *strings.Builder) error { return decoded.Write(w, format, Style{}) })
+		if format != HTML && got != f.in(t, format) {
+			t.Errorf("%s differs after decoding:\n%s", format, got)
+		}
+	}
+}
+
+func TestDecodeRefusesOtherDocuments(t *testing.T) {
+	for _, content := range []string{"", "### sqlimpact", "[]", `{"models": []}`, `{"schema_version": 2, "verdict": {"status": "passed"}}`} {
+		if _, err := Decode([]byte(content)); err == nil || !strings.Contains(err.Error(), "not a report") {
+			t.Errorf("Decode(%q) = %v", content, err)
+		}
+	}
+}
+
+func TestNothingChanged(t *testing.T) {
+	f := fixture{Input{Base: "main", Head: "topic", Plan: &classify.Plan{}, Outcome: &validate.Outcome{}}, &lineage.Trace{}}
+	if text := f.in(t, JSON); strings.Contains(text, "null") {
+		t.Errorf("a list is null:\n%s", text)
+	}
+	wantAll(t, f.in(t, Text), "No model is affected. Passed.")
+	wantAll(t, f.in(t, Markdown), "### ✅ sqlimpact: No model is affected")
+	if got := f.in(t, Selector); got != selectNothing+"\n" {
+		t.Errorf("the selector is %q", got)
+	}
+}
+
+func TestSelector(t *testing.T) {
+	if got, want := analysed().in(t, Selector), "shop.customers shop.orders shop.mailing shop.revenue shop.forecast shop.products\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	for selector, want := range map[string]string{
+		"shop.marts.orders.v2":          "shop.marts.orders.v2",
+		"orders,resource_type:snapshot": "orders,resource_type:snapshot",
+		"shop.old models.zähler":        "shop.old?models.zähler",
+		"@a+":                           "?a?",
+		"--full-refresh":                "?-full-refresh",
+		"a;$(b)\n":                      "a???b??",
+	} {
+		if got := selectorWord(selector); got != want {
+			t.Errorf("selectorWord(%q) = %q, want %q", selector, got, want)
+		}
+	}
+}
+
+func TestColourAddsNothingElse(t *testing.T) {
+	coloured := written(t, func(w *strings.Builder) error { return validated().report().Write(w, Text, Style{Color: true}) })
+	wantAll(t, coloured, "\x1b[31mbreaking\x1b[0m")
+	if got := regexp.MustCompile("\x1b\\[[0-9]+m").ReplaceAllString(coloured, ""); got != validated().in(t, Text) {
+		t.Errorf("without its colours the text is:\n%s", got)
+	}
+}
+
+func TestColumnsAlignByWidthOnScreen(t *testing.T) {
+	got := written(t, func(w *strings.Builder) error {
+		term := newTerminal(w, Style{})
+		term.columns("", [][]span{{{text: "注文"}, {text: "a"}}, {{text: "e\u0301"}, {text: "b"}}})
+		return term.Flush()
+	})
+	if want := "注文  a\ne\u0301     b\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDryRunIsNotAPass(t *testing.T) {
+	f := analysed()
+	f.Plan.Errors, f.Plan.Warnings = nil, nil
+	f.Outcome = &validate.Outcome{
+		DryRun: true, Results: []validate.Result{result("orders", validate.NotRun)},
+		Steps: []validate.Step{{Name: "orders", Side: "head", Action: "build", Relation: "scratch.orders", SQL: "select 1\nfrom t"}},
+	}
+	wantAll(t, f.in(t, Text), "build orders (head) in scratch.orders\n    select 1\n    from t\n", "5 of 7 models need validating")
+	wantAll(t, f.in(t, Markdown), "🔎", "nothing was built")
+	wantAll(t, f.in(t, JUnit), `skipped="6"`)
+}
+
+func TestAnnotationsStayWithinWhatGitHubShows(t *testing.T) {
+	text := large(100).report().Annotations()
+	if got := strings.Count(text, "::error "); got != maxAnnotations {
+		t.Errorf("%d errors are annotated", got)
+	}
+	wantAll(t, text, "::error title=sqlimpact::66 more are in the report\n")
+}
+
+func TestFigures(t *testing.T) {
+	for _, c := range [][2]string{
+		{figure(""), "NULL"}, {figure("1234567.500"), "1,234,567.5"}, {figure("-123456"), "-123,456"}, {figure("-0.00001"), "-0.00001"},
+		{figure("3.14159265"), "3.1415"}, {figure("1.5e+30"), "1.5e+30"}, {figure("99999999999999999999"), "99999999999999999999"},
+		{percent(12.34), "+12.3%"}, {percent(-0.004), "-0.004%"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %s, want %s", c[0], c[1])
+		}
+	}
+}
+
+func BenchmarkFormats(b *testing.B) {
+	f := large(10_000)
+	r := f.report()
+	for _, format := range Formats() {
+		b.Run(string(format), func(b *testing.B) {
+			for b.Loop() {
+				if format == HTML {
+					_ = r.page(f.trace).write(io.Discard)
+				} else {
+					_ = r.Write(io.Discard, format, Style{})
+				}
+			}
+		})
+	}
+}
