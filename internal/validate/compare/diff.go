@@ -6,7 +6,7 @@ type Diff struct {
 	// Key matches rows. When it is empty the tables were compared as multisets, and a row that changed counts as one
 	// removed and one added.
 	Key []string `json:"key"`
-	// KeyFrom is where the key comes from: settings, unique_key, test, grain or data.
+	// KeyFrom is where the key comes from: settings, unique_key, test or grain.
 	KeyFrom string `json:"key_from,omitempty"`
 	Rows    Rows   `json:"rows"`
 	// Columns lists the columns that differ.
@@ -24,6 +24,11 @@ type Diff struct {
 	Samples []Sample `json:"samples"`
 	// Notes are sentences about the comparison: duplicate or null keys, a filter, sampling, a threshold.
 	Notes []string `json:"notes"`
+	// Differs is whether an existing column is gone, renamed or retyped, or more rows differ than the threshold allows.
+	Differs bool `json:"-"`
+
+	// pairs are the columns that were compared.
+	pairs []Pair
 }
 
 // Rows counts the rows of both sides.
@@ -42,8 +47,9 @@ type Column struct {
 	Changed int64  `json:"changed"`
 }
 
-// The kinds of SchemaChange.
+// The kinds of SchemaChange and of Sample.
 const (
+	Changed = "changed"
 	Added   = "added"
 	Removed = "removed"
 	Renamed = "renamed"
