@@ -70,7 +70,7 @@ func Inspect(ctx context.Context, options Options) (*Workspace, error) {
 
 func (w *Workspace) inspect(start string) error {
 	if w.repository != nil {
-		head, err := w.head()
+		head, err := w.head(w.focus(w.projectAround(start)))
 		if err != nil {
 			return err
 		}
@@ -78,7 +78,7 @@ func (w *Workspace) inspect(start string) error {
 		if err != nil {
 			return err
 		}
-		if err := w.choose(candidates, "this repository holds"); err != nil {
+		if err := w.choose(head, candidates, "this repository holds"); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"sync"
 
@@ -60,9 +61,10 @@ func inBackground[T any](work func() (T, error)) func() (T, error) {
 }
 
 func (c *Comparison) compareRevisions(start string) error {
-	// Finding the merge base can take as long as listing head, and nothing needs it before base is loaded.
-	base := inBackground(c.base)
-	head, err := c.head()
+	// Git finds and lists base while head is listed and read.
+	focus := c.focus(c.projectAround(start))
+	base := inBackground(func() (side, error) { return c.base(focus) })
+	head, err := c.head(focus)
 	if err != nil {
 		return err
 	}
@@ -78,28 +80,27 @@ func (c *Comparison) compareRevisions(start string) error {
 		if err != nil {
 			return err
 		}
-		files := base.files(candidates[0].dir)
-		touched := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !c.touched(files) })
+		touched := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !c.touched(base.files, head.files) })
 		if len(touched) == 0 {
-			return c.passUntouched(base, candidates[0])
+			return c.passUntouched(base, head, candidates[0])
 		}
 		candidates = touched
 	}
-	if err := c.choose(candidates, "this change can touch"); err != nil {
+	if err := c.choose(head, candidates, "this change can touch"); err != nil {
 		return err
 	}
 	return c.compare(base)
 }
 
-func (c *Comparison) passUntouched(base side, project candidate) error {
-	if err := c.choose([]candidate{project}, ""); err != nil {
+func (c *Comparison) passUntouched(base, head side, project candidate) error {
+	if err := c.choose(head, []candidate{project}, ""); err != nil {
 		return err
 	}
 	c.Base, c.BaseCommit, c.Untouched = base.name, base.commit, true
 	// This only names the dialect in the report. A commit that touches no project passes however that is set up.
 	_ = c.configure()
 	c.Settings, c.Project = &settings.Settings{}, &manifest.Project{}
-	c.Plan = classify.Compare(c.Project, c.Project, c.Lineage())
+	c.Plan = &classify.Plan{Base: c.Project, Head: c.Project}
 	return nil
 }
 
@@ -143,6 +144,10 @@ type loadedBase struct {
 	unknowns []lineage.Problem
 }
 
+func (b *loadedBase) setEmpty(why string) {
+	b.project, b.unknowns = &manifest.Project{}, []lineage.Problem{{Message: why}}
+}
+
 func (c *Comparison) loadBase(find func() (side, error)) (loadedBase, error) {
 	var base loadedBase
 	var err error
@@ -156,7 +161,7 @@ func (c *Comparison) loadBase(find func() (side, error)) (loadedBase, error) {
 		return base, err
 	}
 
-	files, dir := base.files(c.Dir), c.Dir
+	files, dir := base.files, c.Dir
 	if c.baseArtifact == nil && !holdsProject(files, dir) {
 		if dir, err = c.formerDir(files); err != nil {
 			return base, err
@@ -171,11 +176,10 @@ func (c *Comparison) loadBase(find func() (side, error)) (loadedBase, error) {
 		base.name = c.options.BaseManifest
 		return base, err
 	case errors.Is(err, manifest.ErrNoProject):
-		base.project = &manifest.Project{}
+		base.setEmpty(fmt.Sprintf("the base revision has no %s, so every node counts as added", path.Join(dir, projectFile)))
 	case err != nil:
 		// Failing here would block the very change that mends the project.
-		base.project = &manifest.Project{}
-		base.unknowns = []lineage.Problem{{Message: fmt.Sprintf("the base revision does not load, so every node counts as added: %v", err)}}
+		base.setEmpty(fmt.Sprintf("the base revision does not load, so every node counts as added: %v", err))
 	}
 	return base, nil
 }

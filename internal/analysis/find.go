@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sqlimpact/sqlimpact/internal/revision"
 	"github.com/sqlimpact/sqlimpact/internal/settings"
@@ -17,8 +18,16 @@ const projectFile = "dbt_project.yml"
 
 // candidate is a project that the user may mean.
 type candidate struct {
-	files *revision.Snapshot
-	dir   string
+	dir string
+	// layout is nil if dbt_project.yml cannot be read.
+	layout func() *manifest.Layout
+}
+
+func newCandidate(files fs.FS, dir string) candidate {
+	return candidate{dir, sync.OnceValue(func() *manifest.Layout {
+		layout, _ := manifest.ReadLayout(files, dir) // Loading the project reports the fault.
+		return layout
+	})}
 }
 
 func holdsProject(files fs.FS, dir string) bool {
@@ -26,28 +35,31 @@ func holdsProject(files fs.FS, dir string) bool {
 	return err == nil
 }
 
+// projectAround returns the nearest folder at or above start that holds a project on disk, or else the root.
+func (w *Workspace) projectAround(start string) string {
+	for w.options.ProjectDir == "" && start != "." && !holdsProject(w.disk, start) {
+		start = path.Dir(start)
+	}
+	return start
+}
+
 // findProjects lists the projects of head that a command run in the folder start can mean: the one around it, else those
 // below it, else all. There is at least one.
 func (w *Workspace) findProjects(head side, start string) ([]candidate, error) {
 	// The disk nearly always shows the answer, and then only the project's folder need be listed.
-	guess := start
-	for w.options.ProjectDir == "" && guess != "." && !holdsProject(w.disk, guess) {
-		guess = path.Dir(guess)
-	}
-	files := head.files(guess)
-	if holdsProject(files, guess) {
-		return []candidate{{files, guess}}, nil
+	if dir := w.projectAround(start); holdsProject(head.files, dir) {
+		return []candidate{newCandidate(head.files, dir)}, nil
 	}
 
-	all, err := files.FoldersWith(projectFile)
+	all, err := head.files.FoldersWith(projectFile)
 	if err != nil {
 		return nil, err
 	}
 	var around, below []string
 	for _, dir := range all {
-		if within(start, dir) {
+		if revision.Within(start, dir) {
 			around = []string{dir}
-		} else if within(dir, start) {
+		} else if revision.Within(dir, start) {
 			below = append(below, dir)
 		}
 	}
@@ -65,33 +77,22 @@ func (w *Workspace) findProjects(head side, start string) ([]candidate, error) {
 	case len(below) > 0:
 		dirs = below
 	}
-	return withoutPackages(files, dirs), nil
-}
-
-func within(name, dir string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+	return withoutPackages(head.files, dirs), nil
 }
 
 // withoutPackages leaves out the projects that are only parts of others: local packages, and installed ones that git
 // does not ignore.
-func withoutPackages(files *revision.Snapshot, dirs []string) []candidate {
-	var layouts []*manifest.Layout
-	for _, dir := range dirs {
-		if layout, err := manifest.ReadLayout(files, dir); err == nil && !installed(dir) {
-			layouts = append(layouts, layout)
-		} else {
-			layouts = append(layouts, nil)
-		}
-	}
-	var all, own []candidate
+func withoutPackages(files fs.FS, dirs []string) []candidate {
+	all := make([]candidate, len(dirs))
 	for i, dir := range dirs {
-		all = append(all, candidate{files, dir})
-		if !installed(dir) && !slices.ContainsFunc(layouts, func(other *manifest.Layout) bool {
-			return other != nil && other != layouts[i] && other.Reads(path.Join(dir, projectFile))
-		}) {
-			own = append(own, candidate{files, dir})
-		}
+		all[i] = newCandidate(files, dir)
 	}
+	own := slices.DeleteFunc(slices.Clone(all), func(part candidate) bool {
+		return installed(part.dir) || slices.ContainsFunc(all, func(whole candidate) bool {
+			return whole.dir != part.dir && !installed(whole.dir) &&
+				whole.layout() != nil && whole.layout().Reads(path.Join(part.dir, projectFile))
+		})
+	})
 	if len(own) == 0 {
 		return all
 	}
@@ -101,7 +102,7 @@ func withoutPackages(files *revision.Snapshot, dirs []string) []candidate {
 func installed(dir string) bool { return slices.Contains(strings.Split(dir, "/"), "dbt_packages") }
 
 // choose makes the only candidate the workspace's project.
-func (w *Workspace) choose(candidates []candidate, subject string) error {
+func (w *Workspace) choose(head side, candidates []candidate, subject string) error {
 	if len(candidates) > 1 {
 		dirs := make([]string, len(candidates))
 		for i, c := range candidates {
@@ -109,21 +110,21 @@ func (w *Workspace) choose(candidates []candidate, subject string) error {
 		}
 		return fmt.Errorf("%s %d dbt projects (%s): run sqlimpact on each with --project-dir", subject, len(dirs), strings.Join(dirs, ", "))
 	}
-	w.Files, w.Dir = candidates[0].files, candidates[0].dir
+	w.Files, w.Dir = head.files, candidates[0].dir
 	w.Path = filepath.Join(w.root, filepath.FromSlash(w.Dir))
 	return nil
 }
 
 // touched reports whether any file that the project reads differs from base. It reads no model.
-func (c candidate) touched(base *revision.Snapshot) bool {
-	layout, err := manifest.ReadLayout(c.files, c.dir)
-	if err != nil {
-		changed, err := revision.Differences(base, c.files, []string{c.dir})
+func (c candidate) touched(base, head *revision.Snapshot) bool {
+	layout := c.layout()
+	if layout == nil {
+		changed, err := revision.Differences(base, head, []string{c.dir})
 		return err != nil || len(changed) > 0
 	}
-	settingsFile := path.Join(c.dir, settings.FileName)
-	changed, err := revision.Differences(base, c.files, append([]string{settingsFile}, layout.Paths...))
-	return err != nil || slices.Contains(changed, settingsFile) || slices.ContainsFunc(changed, layout.Reads)
+	places := settings.Places(c.dir)
+	changed, err := revision.Differences(base, head, slices.Concat(places, layout.Paths))
+	return err != nil || slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(places, name) || layout.Reads(name) })
 }
 
 // formerDir finds the folder that the project had at base, if the change moves it: that of the only project with the

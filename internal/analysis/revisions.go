@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/revision"
+	"github.com/sqlimpact/sqlimpact/internal/settings"
+	"github.com/sqlimpact/sqlimpact/manifest"
 )
 
 // side is one end of a comparison.
@@ -15,7 +18,7 @@ type side struct {
 	name string
 	// commit is empty for the work tree, the index, and the base of the first commit.
 	commit string
-	files  func(focus string) *revision.Snapshot
+	files  *revision.Snapshot
 }
 
 // withHookRange takes the commits that pre-commit names when it checks a push, or is given --from-ref and --to-ref.
@@ -28,21 +31,34 @@ func (o Options) withHookRange() Options {
 	return o
 }
 
-func (w *Workspace) head() (side, error) {
+// focus names the paths that the project most likely reads, going by the disk. In a large repository that saves listing
+// the rest, and a wrong guess costs only time.
+func (w *Workspace) focus(dir string) []string {
+	if dir == "." || w.options.Staged {
+		return nil
+	}
+	paths := append(settings.Places(dir), dir)
+	if layout, err := manifest.ReadLayout(w.disk, dir); err == nil {
+		paths = append(paths, layout.Paths...)
+	}
+	return slices.DeleteFunc(paths, func(name string) bool { return name != dir && revision.Within(name, dir) })
+}
+
+func (w *Workspace) head(focus []string) (side, error) {
 	switch {
 	case w.options.Staged:
-		return side{name: "staged files", files: w.repository.Index}, nil
+		return side{name: "staged files", files: w.repository.Index()}, nil
 	case w.options.Head == "":
-		return side{name: "working tree", files: w.repository.WorkTree}, nil
+		return side{name: "working tree", files: w.repository.WorkTree(focus...)}, nil
 	}
 	id, err := w.repository.Resolve(w.options.Head)
 	if err == nil && id == "" {
 		err = errors.New("this branch has no commit yet: leave out --head to read the working tree")
 	}
-	return w.commit(w.options.Head, id), err
+	return side{commitName(w.options.Head, id), id, w.repository.Commit(id, focus...)}, err
 }
 
-func (w *Workspace) base() (side, error) {
+func (w *Workspace) base(focus []string) (side, error) {
 	name := w.options.Base
 	if name == "" && w.options.Staged {
 		name = "HEAD"
@@ -54,18 +70,23 @@ func (w *Workspace) base() (side, error) {
 		}
 	}
 	id, err := w.repository.MergeBase(name, cmp.Or(w.options.Head, "HEAD"))
-	return w.commit(name, id), err
+	if err != nil {
+		return side{}, err
+	}
+	base := side{commitName(name, id), id, w.repository.Commit(id, focus...)}
+	if w.options.Staged {
+		base.files = w.repository.CommitNearIndex(id)
+	}
+	return base, base.files.List()
 }
 
-func (w *Workspace) commit(name, id string) side {
+func commitName(revision, id string) string {
 	const shortID = 7
 	switch {
 	case id == "":
-		name = "no commit"
-	case strings.HasPrefix(id, name):
-		name = id[:shortID]
-	default:
-		name += " (" + id[:shortID] + ")"
+		return "no commit"
+	case strings.HasPrefix(id, revision):
+		return id[:shortID]
 	}
-	return side{name, id, func(focus string) *revision.Snapshot { return w.repository.Commit(id, focus) }}
+	return revision + " (" + id[:shortID] + ")"
 }

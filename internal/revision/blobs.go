@@ -5,6 +5,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"hash"
 	"io"
@@ -19,7 +20,11 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 )
 
+var errTooLarge = errors.New("it is larger than the limit of 256 MiB")
+
 const (
+	// maxFileSize bounds the memory that one file can take.
+	maxFileSize = 256 << 20
 	// maxGuessSize is the largest work-tree file that is read on the chance that it holds a wanted blob.
 	maxGuessSize = 8 << 20
 	// maxIndexSize is the size of pack indexes up to which go-git, which loads them whole, is ready sooner than a
@@ -97,8 +102,8 @@ func (s *blobStore) fromObjects(id string) ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if storage := s.storage(); storage != nil && plumbing.IsHash(id) {
-		if content, err := fromStorage(storage, id); err == nil {
-			return content, nil
+		if content, err := fromStorage(storage, id); err == nil || errors.Is(err, errTooLarge) {
+			return content, err
 		}
 	}
 	if s.catFile == nil {
@@ -126,13 +131,17 @@ func (s *blobStore) smallStorage() *filesystem.Storage {
 }
 
 func (s *blobStore) openStorage() *filesystem.Storage {
-	return filesystem.NewStorage(osfs.New(s.commonDir), cache.NewObjectLRUDefault())
+	return filesystem.NewStorageWithOptions(osfs.New(s.commonDir), cache.NewObjectLRUDefault(),
+		filesystem.Options{LargeObjectThreshold: maxGuessSize})
 }
 
 func fromStorage(storage *filesystem.Storage, id string) ([]byte, error) {
 	object, err := storage.EncodedObject(plumbing.BlobObject, plumbing.NewHash(id))
 	if err != nil {
 		return nil, err
+	}
+	if object.Size() > maxFileSize {
+		return nil, errTooLarge
 	}
 	reader, err := object.Reader()
 	if err != nil {

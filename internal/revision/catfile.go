@@ -46,6 +46,12 @@ func (c *catFile) read(id string) ([]byte, error) {
 	if _, err := fmt.Sscanf(header, id+" blob %d", &size); err != nil {
 		return nil, fmt.Errorf("this clone lacks the blob %s: run `git fetch --refetch`, or clone again", id)
 	}
+	if size > maxFileSize {
+		if _, err := c.answers.Discard(size + len("\n")); err != nil {
+			return nil, c.died(err)
+		}
+		return nil, errTooLarge
+	}
 	content := make([]byte, size+len("\n"))
 	if _, err := io.ReadFull(c.answers, content); err != nil {
 		return nil, c.died(err)

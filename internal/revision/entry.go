@@ -20,51 +20,41 @@ type entry struct {
 	blob       string
 	unrecorded func() ([]byte, error)
 
-	// children are a folder's entries by name. A submodule has none until mounted lists it.
-	children map[string]*entry
-	mounted  func() (*entry, error)
+	// files are those below a folder. A submodule has none until mounted lists it.
+	files   listing
+	mounted func() (listing, error)
 }
 
-func newFolder(name string) *entry {
-	return &entry{path: name, kind: fs.ModeDir, children: map[string]*entry{}}
+func newFolder(name string, files listing) *entry {
+	return &entry{path: name, kind: fs.ModeDir, files: files}
 }
 
-// add puts an entry below this root, with the folders that lead to it. It leaves out one that has a file for a folder,
-// as when a tracked folder has been replaced by a link.
-func (e *entry) add(added *entry) {
-	folder := e
-	for start := 0; folder.children != nil; {
-		length := strings.IndexByte(added.path[start:], '/')
-		if length < 0 {
-			folder.children[added.path[start:]] = added
-			return
+// contents returns the entries below a folder, and the length of the prefix that the folder gives to their paths.
+func (e *entry) contents() (files listing, prefix int, err error) {
+	switch {
+	case e.mounted != nil:
+		files, err = e.mounted()
+		return files, 0, err
+	case e.path == ".":
+		return e.files, 0, nil
+	}
+	return e.files, len(e.path) + 1, nil
+}
+
+// children lists a folder by name.
+func (e *entry) children() ([]fs.DirEntry, error) {
+	files, prefix, err := e.contents()
+	var list []fs.DirEntry
+	for len(files) > 0 {
+		child, count := files[0], 1
+		if length := strings.IndexByte(child.path[prefix:], '/'); length >= 0 {
+			name := child.path[:prefix+length]
+			child = newFolder(name, files.below(name))
+			count = len(child.files)
 		}
-		name := added.path[start : start+length]
-		if folder.children[name] == nil {
-			folder.children[name] = newFolder(added.path[:start+length])
-		}
-		folder, start = folder.children[name], start+length+1
+		list, files = append(list, child), files[count:]
 	}
-}
-
-// contents returns a folder's entries by name, and none for a file.
-func (e *entry) contents() (map[string]*entry, error) {
-	if e.mounted == nil {
-		return e.children, nil
-	}
-	root, err := e.mounted()
-	if err != nil {
-		return nil, err
-	}
-	return root.children, nil
-}
-
-func (e *entry) sorted() ([]fs.DirEntry, error) {
-	children, err := e.contents()
-	list := make([]fs.DirEntry, 0, len(children))
-	for _, child := range children {
-		list = append(list, child)
-	}
+	// Git sorts a folder as if its name ended with a slash.
 	slices.SortFunc(list, func(a, b fs.DirEntry) int { return strings.Compare(a.(*entry).path, b.(*entry).path) })
 	return list, err
 }
@@ -90,11 +80,13 @@ func (e *entry) id() string {
 	return e.repository.blobs.id(content)
 }
 
-// recordedEntry is an entry as a tree or the index has it, with git's mode and object id.
+// recordedEntry is an entry as a tree or the index has it, with git's mode and object id, or nil if it has none.
 func (r *Repository) recordedEntry(name, mode, id string) *entry {
 	switch mode {
+	case absentMode:
+		return nil
 	case submoduleMode:
-		return r.submoduleEntry(name, func(submodule *Repository) (*entry, error) {
+		return r.submoduleEntry(name, func(submodule *Repository) (listing, error) {
 			return submodule.listSubmodule(name, id)
 		})
 	case linkMode:
@@ -112,6 +104,9 @@ func (r *Repository) unrecordedEntry(name string) *entry {
 		return nil
 	}
 	return &entry{path: name, kind: info.Mode().Type(), repository: r, unrecorded: sync.OnceValues(func() ([]byte, error) {
+		if info.Size() > maxFileSize {
+			return nil, errTooLarge
+		}
 		if info.Mode().IsRegular() {
 			return r.disk.ReadFile(name)
 		}
@@ -120,8 +115,8 @@ func (r *Repository) unrecordedEntry(name string) *entry {
 	})}
 }
 
-func (r *Repository) submoduleEntry(name string, list func(*Repository) (*entry, error)) *entry {
-	return &entry{path: name, kind: fs.ModeDir, mounted: sync.OnceValues(func() (*entry, error) {
+func (r *Repository) submoduleEntry(name string, list func(*Repository) (listing, error)) *entry {
+	return &entry{path: name, kind: fs.ModeDir, mounted: sync.OnceValues(func() (listing, error) {
 		submodule, err := r.submodule(name)
 		if err != nil {
 			return nil, err

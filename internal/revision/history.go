@@ -105,8 +105,11 @@ func (r *Repository) DefaultBase() (string, error) {
 			defaults = append(defaults, target)
 		}
 	}
-	for _, variable := range []string{"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH"} {
-		switch branch := os.Getenv(variable); {
+	for _, variable := range []string{
+		"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "BITBUCKET_PR_DESTINATION_BRANCH",
+		"SYSTEM_PULLREQUEST_TARGETBRANCH", "BUILDKITE_PULL_REQUEST_BASE_BRANCH", "CHANGE_TARGET", "CI_DEFAULT_BRANCH",
+	} {
+		switch branch := strings.TrimPrefix(os.Getenv(variable), "refs/heads/"); {
 		case branch == "":
 		case slices.Contains(branches, branch) && !slices.Contains(branches, "origin/"+branch):
 			return branch, nil

@@ -94,7 +94,7 @@ func TestBeforeTheFirstCommit(t *testing.T) {
 	id, err := r.MergeBase(base, "HEAD")
 	f.check(err)
 	f.expect(r.Commit(id, "."), files{})
-	f.expect(r.Index("."), files{})
+	f.expect(r.Index(), files{})
 	f.expect(r.WorkTree("."), files{"a.sql": "1"})
 }
 

@@ -1,145 +1,68 @@
 package revision
 
 import (
-	"fmt"
-	"iter"
+	"io/fs"
+	"maps"
+	"slices"
+	"sort"
 	"strings"
 )
 
-// Git's modes for what is not a plain file.
-const (
-	linkMode      = "120000"
-	submoduleMode = "160000"
-)
+// listing is files, links and submodules in git's order, which is that of their paths' bytes. Folders are implied: the
+// entries below one are a stretch of the list. So a repository of any size is ready as soon as git has printed it.
+type listing []*entry
 
-// Commit returns the files of the commit with the given id, and none for an empty id.
-// Every snapshot holds the whole repository, but lists the folder focus first, and the rest only if it is asked for.
-func (r *Repository) Commit(id, focus string) *Snapshot {
-	return r.snapshot(focus, func(dir string) (*entry, error) { return r.listCommit(id, dir) })
+func (l listing) search(path string) (int, bool) {
+	return slices.BinarySearchFunc(l, path, func(e *entry, path string) int { return strings.Compare(e.path, path) })
 }
 
-// Index returns the files that `git commit` would record.
-func (r *Repository) Index(focus string) *Snapshot { return r.snapshot(focus, r.listIndex) }
+// below returns the entries in a folder, at any depth.
+func (l listing) below(dir string) listing {
+	if dir == "." {
+		return l
+	}
+	prefix := dir + "/"
+	start, _ := l.search(prefix)
+	l = l[start:]
+	return l[:sort.Search(len(l), func(i int) bool { return !strings.HasPrefix(l[i].path, prefix) })]
+}
 
-// WorkTree returns the files on disk that git does not ignore, and those that a sparse checkout leaves out.
-func (r *Repository) WorkTree(focus string) *Snapshot { return r.snapshot(focus, r.listWorkTree) }
+// patched returns a copy with each path of changes given its new entry, or removed for nil.
+func (l listing) patched(changes map[string]*entry) listing {
+	result := make(listing, 0, len(l)+len(changes))
+	for _, path := range slices.Sorted(maps.Keys(changes)) {
+		i, replaced := l.search(path)
+		result, l = append(result, l[:i]...), l[i:]
+		if replaced {
+			l = l[1:]
+		}
+		if changes[path] != nil {
+			result = append(result, changes[path])
+		}
+	}
+	return append(result, l...)
+}
 
-// records splits output that was asked for with -z.
-func records(out string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for record := range strings.SplitSeq(out, "\x00") {
-			if record != "" && !yield(record) {
-				return
+// descend walks a path to its end or to its first link, and says how much of the path that took.
+func (l listing) descend(name string) (found *entry, reached int, err error) {
+	if i, ok := l.search(name); ok {
+		return l[i], len(name), nil
+	}
+	if files := l.below(name); len(files) > 0 || name == "." {
+		return newFolder(name, files), len(name), nil
+	}
+	for end := strings.LastIndexByte(name, '/'); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+		switch i, ok := l.search(name[:end]); {
+		case ok && l[i].kind == fs.ModeSymlink:
+			return l[i], end, nil
+		case ok && l[i].IsDir():
+			submodule, _, err := l[i].contents()
+			if err != nil {
+				return nil, 0, err
 			}
+			found, reached, err = submodule.descend(name[end+1:])
+			return found, end + 1 + reached, err
 		}
 	}
-}
-
-// splitRecord takes apart "a b c\tpath", the shape of a line from both ls-tree and ls-files.
-func splitRecord(record string) (a, b, c, path string) {
-	fields, path, _ := strings.Cut(record, "\t")
-	a, fields, _ = strings.Cut(fields, " ")
-	b, c, _ = strings.Cut(fields, " ")
-	return a, b, c, path
-}
-
-func (r *Repository) listCommit(commit, dir string) (*entry, error) {
-	root := newFolder(".")
-	if commit == "" {
-		return root, nil
-	}
-	out, err := r.git("ls-tree", "-r", "-z", commit, "--", dir)
-	for record := range records(out) {
-		mode, _, id, path := splitRecord(record)
-		root.add(r.recordedEntry(path, mode, id))
-	}
-	return root, err
-}
-
-func (r *Repository) listSubmodule(path, commit string) (*entry, error) {
-	root, err := r.listCommit(commit, ".")
-	if err != nil {
-		return nil, fmt.Errorf("the submodule %s lacks the commit %s: run `git fetch origin %[2]s` in it", path, commit)
-	}
-	return root, nil
-}
-
-func (r *Repository) listIndex(dir string) (*entry, error) {
-	out, err := r.git("ls-files", "-z", "--stage", "--", dir)
-	if err != nil {
-		return nil, err
-	}
-	// `git add -N` records an empty file that no commit will hold.
-	intended := map[string]bool{}
-	if strings.Contains(out, r.blobs.id(nil)) {
-		names, err := r.git("diff-files", "-z", "--name-only", "--diff-filter=A", "--ignore-submodules", "--", dir)
-		if err != nil {
-			return nil, err
-		}
-		for name := range records(names) {
-			intended[name] = true
-		}
-	}
-	root := newFolder(".")
-	for record := range records(out) {
-		mode, id, stage, path := splitRecord(record)
-		if stage != "0" {
-			return nil, fmt.Errorf("%s has a merge conflict: resolve it and run `git add`", path)
-		}
-		if !intended[path] {
-			root.add(r.recordedEntry(path, mode, id))
-		}
-	}
-	return root, nil
-}
-
-// The tags of `git ls-files -v` that tell more than "look at the disk".
-const (
-	tagUntracked = '?'
-	tagTracked   = 'H'
-	tagSparse    = 'S'
-)
-
-func (r *Repository) listWorkTree(dir string) (*entry, error) {
-	out, err := r.git("ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard", "--", dir)
-	if err != nil {
-		return nil, err
-	}
-	// A modified or deleted file is listed as tracked and then again, so each record waits for the next.
-	root := newFolder(".")
-	var waiting *entry
-	for record := range records(out) {
-		path, found := r.workTreeEntry(record[0], record[2:])
-		if waiting != nil && waiting.path != path {
-			root.add(waiting)
-		}
-		waiting = found
-	}
-	if waiting != nil {
-		root.add(waiting)
-	}
-	return root, nil
-}
-
-// workTreeEntry gives the path that a record of ls-files is about, and what is there, if anything.
-func (r *Repository) workTreeEntry(tag byte, record string) (string, *entry) {
-	listNested := func(nested *Repository) (*entry, error) { return nested.listWorkTree(".") }
-	if tag == tagUntracked {
-		if path, nested := strings.CutSuffix(record, "/"); nested {
-			return path, r.submoduleEntry(path, listNested)
-		}
-		return record, r.unrecordedEntry(record)
-	}
-	mode, id, _, path := splitRecord(record)
-	if mode == submoduleMode {
-		return path, r.submoduleEntry(path, listNested)
-	}
-	if tag == tagTracked {
-		return path, r.recordedEntry(path, mode, id)
-	}
-	found := r.unrecordedEntry(path)
-	if found == nil && tag == tagSparse {
-		found = r.recordedEntry(path, mode, id)
-	}
-	return path, found
+	return nil, 0, fs.ErrNotExist
 }

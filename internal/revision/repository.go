@@ -6,7 +6,6 @@
 package revision
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +33,7 @@ type Repository struct {
 	shallow bool
 	disk    *os.Root
 	blobs   *blobStore
+	index   func() (listing, error)
 
 	mu         sync.Mutex
 	submodules map[string]*Repository
@@ -97,7 +97,7 @@ func discover(ctx context.Context, dir string, env []string) (*Repository, error
 		return nil, errors.New("this git is too old: install git 2.31 or later")
 	}
 	r.Root, r.gitDir, r.shallow = filepath.FromSlash(facts[0]), facts[1], facts[3] == "true"
-	r.blobs = newBlobStore(r, facts[2], facts[4])
+	r.blobs, r.index = newBlobStore(r, facts[2], facts[4]), sync.OnceValues(r.listIndex)
 	if r.disk, err = os.OpenRoot(r.Root); err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func (r *Repository) command(args ...string) *exec.Cmd {
 
 // git runs a command to its end and returns what it printed.
 func (r *Repository) git(args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
+	var stdout, stderr strings.Builder
 	cmd := r.command(args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {

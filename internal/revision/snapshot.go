@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // maxLinks is how many symbolic links one path may pass through, as on Linux.
@@ -27,25 +26,15 @@ var (
 // It is safe for concurrent use.
 type Snapshot struct {
 	root  string
-	focus string
-	// near lists only the folder focus, and whole lists everything. Both return the root folder.
-	near, whole func() (*entry, error)
+	focus []string
+	// near lists only the paths of focus, and whole lists everything.
+	near, whole func() (listing, error)
 }
 
-func (r *Repository) snapshot(focus string, list func(dir string) (*entry, error)) *Snapshot {
-	s := &Snapshot{root: r.Root, focus: focus}
-	s.whole = sync.OnceValues(func() (*entry, error) { return list(".") })
-	s.near = s.whole
-	if focus != "." {
-		s.near = sync.OnceValues(func() (*entry, error) {
-			root, err := list(focus)
-			if err == nil && len(root.children) == 0 {
-				return s.whole() // In this revision, a link or a submodule may lead to the folder.
-			}
-			return root, err
-		})
-	}
-	return s
+// List asks git for the files now, not at their first use, so that a caller can choose when to wait.
+func (s *Snapshot) List() error {
+	_, err := s.near()
+	return err
 }
 
 // Open implements fs.FS.
@@ -90,7 +79,7 @@ func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
 	if !found.IsDir() {
 		return nil, pathError("list", name, errNotFolder)
 	}
-	list, err := found.sorted()
+	list, err := found.children()
 	return list, pathError("list", name, err)
 }
 
@@ -115,62 +104,15 @@ func (s *Snapshot) ContentID(name string) string {
 
 // FoldersWith lists, in order, the folders that hold a file of the given name. It enters no link or submodule.
 func (s *Snapshot) FoldersWith(name string) ([]string, error) {
-	root, err := s.whole()
-	if err != nil {
-		return nil, err
-	}
+	files, err := s.whole()
 	var folders []string
-	for pending := []*entry{root}; len(pending) > 0; pending = pending[1:] {
-		for childName, child := range pending[0].children {
-			if child.IsDir() {
-				pending = append(pending, child)
-			} else if childName == name {
-				folders = append(folders, pending[0].path)
-			}
+	for _, file := range files {
+		if strings.HasSuffix(file.path, name) && file.Name() == name {
+			folders = append(folders, path.Dir(file.path))
 		}
 	}
 	slices.Sort(folders)
-	return folders, nil
-}
-
-// Differences lists, in order, the files at or below the given paths that two snapshots do not have in common.
-func Differences(a, b *Snapshot, paths []string) ([]string, error) {
-	var idsA, idsB map[string]string
-	var errA, errB error
-	var wg sync.WaitGroup
-	wg.Go(func() { idsA, errA = a.contentIDs(paths) })
-	idsB, errB = b.contentIDs(paths)
-	wg.Wait()
-
-	var names []string
-	for name, id := range idsA {
-		if other, ok := idsB[name]; !ok || other != id {
-			names = append(names, name)
-		}
-	}
-	for name := range idsB {
-		if _, ok := idsA[name]; !ok {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names, errors.Join(errA, errB)
-}
-
-func (s *Snapshot) contentIDs(paths []string) (map[string]string, error) {
-	ids := map[string]string{}
-	for _, top := range paths {
-		err := fs.WalkDir(s, top, func(name string, found fs.DirEntry, err error) error {
-			if err == nil && !found.IsDir() {
-				ids[name] = s.ContentID(name)
-			}
-			return err
-		})
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
-	return ids, nil
+	return folders, err
 }
 
 // find returns what a path leads to.
@@ -180,7 +122,11 @@ func (s *Snapshot) find(op, name string) (*entry, error) {
 	}
 	current := name
 	for range maxLinks {
-		found, reached, err := s.descend(current)
+		files, err := s.listingFor(current)
+		if err != nil {
+			return nil, pathError(op, name, err)
+		}
+		found, reached, err := files.descend(current)
 		if err != nil || found.kind != fs.ModeSymlink {
 			return found, pathError(op, name, err)
 		}
@@ -193,29 +139,25 @@ func (s *Snapshot) find(op, name string) (*entry, error) {
 	return nil, pathError(op, name, errLinkLoop)
 }
 
-// descend walks a path to its end or to its first link, and says how much of the path that took.
-func (s *Snapshot) descend(name string) (found *entry, reached int, err error) {
-	list := s.whole
-	if rest, ok := strings.CutPrefix(name, s.focus); ok && (rest == "" || rest[0] == '/') {
-		list = s.near
-	}
-	if found, err = list(); err != nil || name == "." {
-		return found, len(name), err
-	}
-	reached = -1
-	for part := range strings.SplitSeq(name, "/") {
-		children, err := found.contents()
-		if err != nil {
-			return nil, 0, err
+// listingFor returns the smallest listing that can answer for a path.
+func (s *Snapshot) listingFor(name string) (listing, error) {
+	for _, focus := range s.focus {
+		if !Within(name, focus) {
+			continue
 		}
-		if found = children[part]; found == nil {
-			return nil, 0, fs.ErrNotExist
-		}
-		if reached += 1 + len(part); found.kind == fs.ModeSymlink {
-			break
+		// A folder of which nothing was listed may, in this revision, be a link or lie in a submodule.
+		files, err := s.near()
+		if _, listed := files.search(name); listed || err != nil || path.Dir(focus) == "." || len(files.below(path.Dir(focus))) > 0 {
+			return files, err
 		}
 	}
-	return found, reached, nil
+	return s.whole()
+}
+
+// Within reports whether a path is the folder dir or lies below it. Both count from the repository's root.
+func Within(name, dir string) bool {
+	rest, ok := strings.CutPrefix(name, dir)
+	return dir == "." || ok && (rest == "" || rest[0] == '/')
 }
 
 // follow returns the path that the link at name points to.

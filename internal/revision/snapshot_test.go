@@ -29,7 +29,8 @@ func TestThreeKindsOfRevision(t *testing.T) {
 	r := f.open()
 	for _, focus := range []string{".", "p", "absent"} {
 		f.expect(r.Commit(id, focus), committed)
-		f.expect(r.Index(focus), files{
+		f.expect(r.CommitNearIndex(id), committed)
+		f.expect(r.Index(), files{
 			".gitignore": "target/", "p/a.sql": "2", "p/gone.sql": "g", "p/é *\n.sql": "odd", "p2/b.sql": "b",
 			"p/staged.sql": "s", "p/empty.sql": "",
 		})
@@ -44,7 +45,7 @@ func TestThreeKindsOfRevision(t *testing.T) {
 			t.Errorf("the id of %s is %s, want %s", name, got, want)
 		}
 	}
-	changed, err := Differences(r.Commit(id, "p"), r.Index("p"), []string{"p", "p2/b.sql", "absent"})
+	changed, err := Differences(r.Commit(id, "p"), r.Index(), []string{"p", "p2/b.sql", "absent"})
 	if want := []string{"p/a.sql", "p/empty.sql", "p/staged.sql"}; err != nil || !slices.Equal(changed, want) {
 		t.Errorf("the differences are %q, %v, want %q", changed, err, want)
 	}
@@ -60,7 +61,7 @@ func TestOnlyTheFocusIsListed(t *testing.T) {
 	f := newFixture(t)
 	f.commit(files{"p/a.sql": "a", "q/b.sql": "b"})
 	snapshot := f.open().WorkTree("p")
-	snapshot.whole = func() (*entry, error) { return nil, errors.New("listed everything") }
+	snapshot.whole = func() (listing, error) { return nil, errors.New("listed everything") }
 	if _, err := snapshot.ReadFile("p/a.sql"); err != nil {
 		t.Error(err)
 	}
@@ -112,7 +113,8 @@ func TestStores(t *testing.T) {
 			f = arrange(f)
 			r := f.open()
 			f.expect(r.Commit(id, "p"), old)
-			f.expect(r.Index("p"), current)
+			f.expect(r.CommitNearIndex(id), old)
+			f.expect(r.Index(), current)
 			f.expect(r.WorkTree("p"), current)
 		})
 	}
@@ -147,7 +149,46 @@ func TestFileAndFolderSwapPlaces(t *testing.T) {
 	f.check(errors.Join(os.Remove(f.path("a")), os.RemoveAll(f.path("b"))))
 	swapped := files{"a/x.sql": "in folder", "b": "file"}
 	f.write(swapped)
-	f.expect(f.open().WorkTree("."), swapped)
+	f.expect(f.open().WorkTree(), swapped)
+	f.git("add", "--all")
+	f.expect(f.open().CommitNearIndex("HEAD"), files{"a": "file", "b/x.sql": "in folder"})
+}
+
+func TestFolderReplacedByALink(t *testing.T) {
+	f := newFixture(t)
+	f.commit(files{"a/x.sql": "x", "a/y.sql": "y"})
+	f.check(errors.Join(os.Rename(f.path("a"), f.path("b")), os.Symlink("b", f.path("a"))))
+	f.write(files{"b/y.sql": "edited"})
+	f.expect(f.open().WorkTree(), files{"b/x.sql": "x", "b/y.sql": "edited"})
+}
+
+func TestDifferencesThroughLinksAndSubmodules(t *testing.T) {
+	f, library := newFixture(t), newFixture(t)
+	library.commit(files{"same.sql": "1", "m.sql": "1"})
+	f.git("submodule", "add", library.dir, "p/lib")
+	f.git("config", "--file", ".gitmodules", "submodule.p/lib.ignore", "all")
+	f.check(errors.Join(os.Symlink("../shared/m.sql", f.path("p/link.sql")), os.Symlink("..", f.path("p/up")), os.Symlink("shared", f.path("alias"))))
+	id := f.commit(files{"shared/m.sql": "1", "p/a-b.sql": "1", "p/a/gone.sql": "1", "p/same.sql": "1"})
+	fixture{t, f.path("p/lib")}.commit(files{"m.sql": "2"})
+	f.write(files{"shared/m.sql": "2", "p/z.sql": "new"})
+	f.check(os.RemoveAll(f.path("p/a")))
+	f.git("add", "--all", "--force")
+
+	r := f.open()
+	want := []string{"alias/m.sql", "p/a/gone.sql", "p/lib/m.sql", "p/link.sql", "p/z.sql"}
+	for _, pair := range [][2]*Snapshot{{r.CommitNearIndex(id), r.Index()}, {r.WorkTree("p", "alias"), r.Commit(id, "p", "alias")}} {
+		if got, err := Differences(pair[0], pair[1], []string{"p", "alias"}); !slices.Equal(got, want) {
+			t.Errorf("got %q, %v, want %q", got, err, want)
+		}
+	}
+}
+
+func TestFileOverTheLimit(t *testing.T) {
+	f := newFixture(t)
+	f.write(files{"huge.csv": ""})
+	f.check(os.Truncate(f.path("huge.csv"), maxFileSize+1))
+	_, err := f.open().WorkTree().ReadFile("huge.csv")
+	f.expectError(err, "read huge.csv: it is larger than the limit")
 }
 
 func TestConflict(t *testing.T) {
@@ -159,7 +200,7 @@ func TestConflict(t *testing.T) {
 	f.git("read-tree", "-m", base, theirs, ours)
 	r := f.open()
 	f.expect(r.WorkTree("."), files{"a.sql": "3"})
-	_, err := r.Index(".").ReadFile("a.sql")
+	_, err := r.Index().ReadFile("a.sql")
 	f.expectError(err, "a.sql has a merge conflict")
 }
 
@@ -186,7 +227,7 @@ func TestSymbolicLinks(t *testing.T) {
 	f.expect(untracked, files{"shared/m.sql": "shared", "p/a.sql": "a"})
 	id := f.commit(nil)
 
-	for _, snapshot := range []*Snapshot{untracked, r.WorkTree("p"), r.Index("alias"), r.Commit(id, "p"), r.Commit(id, "alias")} {
+	for _, snapshot := range []*Snapshot{untracked, r.WorkTree("p"), r.Index(), r.Commit(id, "p"), r.Commit(id, "alias")} {
 		for _, name := range []string{"p/file", "p/folder/m.sql", "p/chain", "alias/folder/m.sql"} {
 			content, err := snapshot.ReadFile(name)
 			if string(content) != "shared" || snapshot.ContentID(name) != snapshot.ContentID("shared/m.sql") {
@@ -216,7 +257,7 @@ func TestSubmodule(t *testing.T) {
 	inner.write(files{"macros/m.sql": "3"})
 
 	r := f.open()
-	for want, snapshot := range map[string]*Snapshot{"1": r.Commit(id, "lib/macros"), "2": r.Index("."), "3": r.WorkTree("lib")} {
+	for want, snapshot := range map[string]*Snapshot{"1": r.Commit(id, "lib/macros"), "2": r.Index(), "3": r.WorkTree("lib")} {
 		if got, err := snapshot.ReadFile("lib/macros/m.sql"); string(got) != want {
 			t.Errorf("got %q, %v, want %q", got, err, want)
 		}
@@ -235,8 +276,8 @@ func TestVariablesOfAHook(t *testing.T) {
 	t.Setenv("GIT_DIR", f.path(".git"))
 	t.Chdir(f.path("p"))
 
-	f.expect(fixture{t, f.path("p")}.open().Index("p"), files{"p/a.sql": "2"})
-	other.expect(other.open().Index("."), files{"b.sql": "other"})
+	f.expect(fixture{t, f.path("p")}.open().Index(), files{"p/a.sql": "2"})
+	other.expect(other.open().Index(), files{"b.sql": "other"})
 }
 
 func TestGitDirectoryKeptElsewhere(t *testing.T) {
@@ -245,7 +286,7 @@ func TestGitDirectoryKeptElsewhere(t *testing.T) {
 	f.check(os.Rename(f.path(".git"), store))
 	t.Setenv("GIT_DIR", store)
 	t.Setenv("GIT_WORK_TREE", f.dir)
-	f.expect(f.open().Index("."), files{"a.sql": "1"})
+	f.expect(f.open().Index(), files{"a.sql": "1"})
 }
 
 // manyModels makes a repository whose objects are packed.
@@ -292,7 +333,7 @@ func BenchmarkBlobSources(b *testing.B) {
 	}
 	paths := strings.Split(f.git("ls-files", "*.sql"), "\n")
 	r := f.open()
-	index, ids := r.Index("."), map[string]string{}
+	index, ids := r.Index(), map[string]string{}
 	for _, path := range paths {
 		ids[path] = index.ContentID(path)
 	}

@@ -22,6 +22,9 @@ import (
 // FileName is what the file is called.
 const FileName = "sqlimpact.yml"
 
+// misnamed is an error, since ignoring it would silently loosen a gate.
+const misnamed = "sqlimpact.yaml"
+
 // Settings is the content of sqlimpact.yml. The zero value holds the defaults, and a flag overrides its setting.
 type Settings struct {
 	// File is where the settings were read, from the repository's root. It is empty if there is no file.
@@ -49,30 +52,31 @@ func (w *Words) UnmarshalYAML(node *yaml.Node) error {
 	return node.Decode((*[]string)(w))
 }
 
+// Places lists the paths that Load tries for the project in the folder dir, nearest first.
+func Places(dir string) []string {
+	places := []string{path.Join(dir, FileName), path.Join(dir, misnamed)}
+	if dir == "." {
+		return places
+	}
+	return append(places, Places(path.Dir(dir))...)
+}
+
 // Load reads the file beside the project in the folder dir, or else the nearest above it.
 // With an error it still returns as much as it could read.
 func Load(repository fs.FS, dir string) (*Settings, error) {
-	for ; ; dir = path.Dir(dir) {
-		s := &Settings{File: path.Join(dir, FileName)}
-		content, err := fs.ReadFile(repository, s.File)
-		if err == nil {
+	for _, place := range Places(dir) {
+		s := &Settings{File: place}
+		switch content, err := fs.ReadFile(repository, place); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return s, err
+		case path.Base(place) == misnamed:
+			return s, fmt.Errorf("%s is not read: rename it to %s", place, FileName)
+		default:
 			return s, s.decode(content)
 		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			return s, err
-		}
-		if misnamed := path.Join(dir, "sqlimpact.yaml"); exists(repository, misnamed) {
-			return s, fmt.Errorf("%s is not read: rename it to %s", misnamed, FileName)
-		}
-		if dir == "." {
-			return &Settings{}, nil
-		}
 	}
-}
-
-func exists(repository fs.FS, name string) bool {
-	_, err := fs.Stat(repository, name)
-	return err == nil
+	return &Settings{}, nil
 }
 
 func (s *Settings) decode(content []byte) error {
