@@ -83,22 +83,33 @@ func (g gitHub) thread(ctx context.Context) (*thread, error) {
 	if err != nil {
 		return nil, err
 	}
-	// REST's /user refuses the token of a workflow or an app.
+	login, err := g.login(ctx, token)
+	if err != nil {
+		return nil, err
+	}
+	return &thread{
+		token: token, self: login,
+		list: fmt.Sprintf("%s/issues/%d/comments", api, number), edit: api + "/issues/comments/", editMethod: http.MethodPatch,
+	}, nil
+}
+
+// login names the token's user. It asks GraphQL, since REST's /user refuses the token of a workflow or an app.
+func (g gitHub) login(ctx context.Context, token string) (string, error) {
 	type viewer struct {
 		Data   struct{ Viewer struct{ Login string } }
 		Errors []struct{ Message string }
 	}
-	answer, _, err := call[viewer](ctx, http.MethodPost, g.Getenv("GITHUB_GRAPHQL_URL"), token, encode(map[string]string{"query": "{ viewer { login } }"}))
-	if err != nil {
-		return nil, err
+	answer, header, err := call[viewer](ctx, http.MethodPost, g.Getenv("GITHUB_GRAPHQL_URL"), token, encode(map[string]string{"query": "{ viewer { login } }"}))
+	if err != nil || answer.Data.Viewer.Login != "" {
+		return answer.Data.Viewer.Login, err
 	}
-	if answer.Data.Viewer.Login == "" {
-		return nil, fmt.Errorf("GitHub does not say whose token this is: %q", answer.Errors)
+	// GraphQL answers 200 even when it refuses, or a rate limit is hit.
+	refusal := &answerError{status: http.StatusForbidden, message: "GitHub does not say whose token this is"}
+	for _, e := range answer.Errors {
+		refusal.message = e.Message
 	}
-	return &thread{
-		token: token, self: answer.Data.Viewer.Login,
-		list: fmt.Sprintf("%s/issues/%d/comments", api, number), edit: api + "/issues/comments/", editMethod: http.MethodPatch,
-	}, nil
+	refusal.readLimit(header)
+	return "", refusal
 }
 
 // pullRequest finds the pull request's number. After another workflow's run it asks GitHub, since the payload leaves

@@ -102,20 +102,24 @@ func newAnswerError(response *http.Response, answer []byte) *answerError {
 		explained.Message = string(answer)
 	}
 	e := &answerError{status: response.StatusCode, message: cmp.Or(explained.Message, explained.Error)}
-	if e.status != http.StatusForbidden && e.status != http.StatusTooManyRequests {
-		return e
+	if e.status == http.StatusForbidden || e.status == http.StatusTooManyRequests {
+		e.readLimit(response.Header)
 	}
-	seconds, noSeconds := strconv.Atoi(response.Header.Get("Retry-After"))
-	reset, noReset := strconv.ParseInt(response.Header.Get("X-Ratelimit-Reset"), 10, 64)
+	return e
+}
+
+// readLimit tells a rate limit from a refusal, in the order that GitHub documents. GitLab and Slack use Retry-After.
+func (e *answerError) readLimit(header http.Header) {
+	seconds, noSeconds := strconv.Atoi(header.Get("Retry-After"))
+	reset, noReset := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64)
 	switch {
 	case noSeconds == nil:
 		e.limited, e.wait = true, time.Duration(seconds)*time.Second
-	case noReset == nil && response.Header.Get("X-Ratelimit-Remaining") == "0":
+	case noReset == nil && header.Get("X-Ratelimit-Remaining") == "0":
 		e.limited, e.wait = true, time.Until(time.Unix(reset, 0))
 	case e.status == http.StatusTooManyRequests || strings.Contains(e.message, "rate limit"):
 		e.limited, e.wait = true, time.Minute
 	}
-	return e
 }
 
 // retry repeats an exchange that met a rate limit, a server's fault or no answer.

@@ -93,7 +93,7 @@ func (p *Publisher) Publish(ctx context.Context, r *report.Report) error {
 }
 
 func (p *Publisher) comment(ctx context.Context, h host, r *report.Report) error {
-	body := r.Markdown(report.CommentLimit) + "\n[Full report](" + h.runLink() + ")\n"
+	body := r.Markdown(report.CommentLimit) + "\n[The run, with the full report](" + h.runLink() + ")\n"
 	var done string
 	// The whole exchange is tried again, not one request: a post that seemed to fail may have been stored.
 	err := p.retry(ctx, func() error {

@@ -94,6 +94,10 @@ func model(name string, specs ...string) lineage.ModelTrace {
 	return m
 }
 
+func unchanged() fixture {
+	return fixture{Input{Base: "main", Head: "topic", Plan: &classify.Plan{}, Outcome: &validate.Outcome{}}, &lineage.Trace{}}
+}
+
 // analysed is a diff with one edit of each class, a certain failure, and a node in each list.
 func analysed() fixture {
 	orders := kept("orders", "its own edit")

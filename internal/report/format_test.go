@@ -6,9 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sqlimpact/sqlimpact/classify"
 	"github.com/sqlimpact/sqlimpact/internal/validate"
-	"github.com/sqlimpact/sqlimpact/lineage"
 )
 
 func TestFormats(t *testing.T) {
@@ -51,7 +49,7 @@ func TestDecodeRefusesOtherDocuments(t *testing.T) {
 }
 
 func TestNothingChanged(t *testing.T) {
-	f := fixture{Input{Base: "main", Head: "topic", Plan: &classify.Plan{}, Outcome: &validate.Outcome{}}, &lineage.Trace{}}
+	f := unchanged()
 	if text := f.in(t, JSON); strings.Contains(text, "null") {
 		t.Errorf("a list is null:\n%s", text)
 	}

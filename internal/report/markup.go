@@ -35,13 +35,14 @@ func prose(text string) markup {
 
 // isPlainWord reports whether a word means nothing in Markdown, wherever in a line it stands.
 func isPlainWord(word string) bool {
-	word = strings.TrimRight(strings.TrimLeft(word, `("'`), `,.;:?)"'%…`)
-	if word == "→" || word == "=" || word == "" {
-		return true
-	}
 	// GitHub links both www.example.com and GH-12.
-	if lower := strings.ToLower(word); strings.Contains(lower, "www.") || strings.HasPrefix(lower, "gh-") {
+	lower := strings.ToLower(word)
+	if strings.Contains(lower, "www.") || strings.Contains(lower, "gh-") && strings.ContainsAny(word, "0123456789") {
 		return false
+	}
+	word = strings.TrimRight(strings.TrimLeft(word, `("'`), `,.;:?)"'%…`)
+	if word == "→" || word == "=" {
+		return true
 	}
 	previous := ' '
 	for i, c := range word {

@@ -8,6 +8,8 @@ type outcome int
 // The outcomes, gravest first.
 const (
 	outcomeFails outcome = iota
+	// outcomeFailsCheck is that of a node which builds, but fails a test or another check.
+	outcomeFailsCheck
 	outcomeDiffers
 	outcomeNotRun
 	outcomeValidate
@@ -31,16 +33,17 @@ type look struct {
 
 func (o outcome) look() look {
 	return [...]look{
-		outcomeFails:    {"fails", "#ffd8d3", "#cf222e", red, "❌"},
-		outcomeDiffers:  {"differs", "#ffe2b8", "#bc4c00", yellow, "🟠"},
-		outcomeNotRun:   {"not run", "#ecdcff", "#8250df", magenta, "⏸️"},
-		outcomeValidate: {"validate", "#fff3b8", "#9a6700", yellow, "🟡"},
-		outcomeSame:     {"same", "#d2f5d9", "#1a7f37", green, "✅"},
-		outcomeBuilt:    {"built", "#d6ecff", "#0969da", blue, "🔵"},
-		outcomeBuild:    {"build", "#d6ecff", "#0969da", blue, "🔵"},
-		outcomeRemoved:  {"removed", "#ffffff", "#cf222e", red, "➖"},
-		outcomePruned:   {"pruned", "#eaeef2", "#6e7781", dim, "⚪"},
-		outcomeNone:     {"", "#ffffff", "#8c959f", plain, ""},
+		outcomeFails:      {"fails", "#ffd8d3", "#cf222e", red, "❌"},
+		outcomeFailsCheck: {"fails a check", "#ffd8d3", "#cf222e", red, "❌"},
+		outcomeDiffers:    {"differs", "#ffe2b8", "#bc4c00", yellow, "🟠"},
+		outcomeNotRun:     {"not run", "#ecdcff", "#8250df", magenta, "⏸️"},
+		outcomeValidate:   {"validate", "#fff3b8", "#9a6700", yellow, "🟡"},
+		outcomeSame:       {"same", "#d2f5d9", "#1a7f37", green, "✅"},
+		outcomeBuilt:      {"built", "#d6ecff", "#0969da", blue, "🔵"},
+		outcomeBuild:      {"build", "#d6ecff", "#0969da", blue, "🔵"},
+		outcomeRemoved:    {"removed", "#ffffff", "#cf222e", red, "➖"},
+		outcomePruned:     {"pruned", "#eaeef2", "#6e7781", dim, "⚪"},
+		outcomeNone:       {"", "#ffffff", "#8c959f", plain, ""},
 	}[o]
 }
 
@@ -97,7 +100,10 @@ func (r *Report) reached() []reached {
 		}
 	}
 	for _, finding := range r.Verdict.at(LevelError) {
-		outcomes[finding.Name] = outcomeFails
+		outcomes[finding.Name] = outcomeFailsCheck
+	}
+	for name := range r.failing() {
+		outcomes[name] = outcomeFails
 	}
 	for _, name := range r.Radius {
 		nodes = append(nodes, reached{name, outcomes[name], edited[name]})

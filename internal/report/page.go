@@ -177,7 +177,7 @@ func (p *page) write(w io.Writer) error {
 		return err
 	}
 	style := pageText("page.css")
-	script := pageText("data.js", "dom.js", "layout.js", "graph.js", "panel.js", "main.js")
+	script := pageText("data.js", "dom.js", "layout.js", "views.js", "graph.js", "sql.js", "panel.js", "list.js", "main.js")
 	_, err = strings.NewReplacer(
 		"{{policy}}", "default-src 'none'; style-src "+policyHash(style)+"; script-src "+policyHash(script),
 		"{{style}}", style, "{{script}}", script, "{{data}}", string(data),

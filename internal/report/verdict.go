@@ -164,11 +164,7 @@ func (r *Report) summary() string {
 	if r.validated() {
 		parts = append(parts, r.dataSummary()...)
 	} else {
-		failing := map[string]bool{}
-		for _, problem := range r.Errors {
-			failing[problem.Name] = true
-		}
-		parts.add(len(failing), "will fail", "will fail")
+		parts.add(len(r.failing()), "will fail", "will fail")
 	}
 	return strings.Join(parts, ", ")
 }
@@ -195,16 +191,9 @@ func (r *Report) reachSummary() string {
 
 func (r *Report) dataSummary() tally {
 	statuses := map[validate.Status]int{}
-	failing := map[string]bool{}
-	for _, problem := range r.Errors {
-		failing[problem.Name] = true
-	}
 	var tests, testsNotRun int
 	for _, result := range r.results() {
 		statuses[result.Status]++
-		if result.Status == validate.Failed || failsOverStoredRows(result) {
-			failing[result.Name] = true
-		}
 		for _, test := range result.Tests {
 			if test.NewlyFails() {
 				tests++
@@ -216,7 +205,7 @@ func (r *Report) dataSummary() tally {
 	}
 	var parts tally
 	parts.add(statuses[validate.Different], "differs", "differ")
-	parts.add(len(failing), "fails", "fail")
+	parts.add(len(r.failing()), "fails", "fail")
 	parts.add(tests, "test newly fails", "tests newly fail")
 	parts.add(statuses[validate.NotRun], "not run", "not run")
 	if statuses[validate.NotRun] == 0 {
@@ -228,7 +217,18 @@ func (r *Report) dataSummary() tally {
 	return parts
 }
 
-func failsOverStoredRows(result *validate.Result) bool {
-	return result.Incremental != nil && result.Incremental.Status == validate.Failed ||
-		result.Snapshot != nil && result.Snapshot.Status == validate.Failed
+// failing holds the names of what will not build or did not, from scratch or over its stored rows.
+func (r *Report) failing() map[string]bool {
+	names := map[string]bool{}
+	for _, problem := range r.Errors {
+		names[problem.Name] = true
+	}
+	for _, result := range r.results() {
+		if result.Status == validate.Failed ||
+			result.Incremental != nil && result.Incremental.Status == validate.Failed ||
+			result.Snapshot != nil && result.Snapshot.Status == validate.Failed {
+			names[result.Name] = true
+		}
+	}
+	return names
 }

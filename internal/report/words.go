@@ -96,7 +96,9 @@ func nonEmpty(texts ...string) []string {
 }
 
 // joinSet joins the parts that are not empty.
-func joinSet(separator string, parts ...string) string { return strings.Join(nonEmpty(parts...), separator) }
+func joinSet(separator string, parts ...string) string {
+	return strings.Join(nonEmpty(parts...), separator)
+}
 
 // place gives file:line, as editors and terminals link it.
 func place(file string, line int) string {

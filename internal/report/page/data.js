@@ -60,6 +60,19 @@ const portKey = (port) => `${port.model}.${port.column}`;
 /** @param {Port} port */
 const columnName = (port) => models[port.model].columns?.[port.column]?.name ?? "(rows)";
 
+/** @param {Port} port */
+const portName = (port) => (port.column === ROWS ? `rows of ${models[port.model].name}` : `${models[port.model].name}.${columnName(port)}`);
+
+/**
+ * Lists a model's columns, first those that the change touches, and then its rows.
+ * @param {number} model
+ */
+function columnOrder(model) {
+  const columns = models[model].columns ?? [];
+  const order = columns.map((_, i) => i).sort((a, b) => Number(!columns[a].note) - Number(!columns[b].note));
+  return models[model].rowsFrom ? [...order, ROWS] : order;
+}
+
 /**
  * Lists the links that end in a port.
  * @param {Port} to

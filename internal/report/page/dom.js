@@ -8,6 +8,18 @@ const BATCH = 200;
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
+/** @param {number} n */
+const counted = (n) => n.toLocaleString("en");
+
+/** @param {...(string | false | undefined)} names */
+const classList = (...names) => names.filter(Boolean).join(" ");
+
+/**
+ * Lets a long name wrap at its underscores and dots.
+ * @param {string} name
+ */
+const nameSpan = (name) => element("span", "name", ...name.split(/(?<=[_.])/).flatMap((part) => [part, element("wbr", "")]));
+
 /** @param {Child[]} nodes */
 const present = (nodes) => nodes.filter((node) => node !== false && node !== undefined);
 
@@ -91,6 +103,17 @@ function tag(word) {
 }
 
 /**
+ * Makes a section that the reader can fold.
+ * @param {Child[]} title
+ * @param {...Child} nodes
+ */
+function foldable(title, ...nodes) {
+  const made = element("details", "", element("summary", "", ...title), ...nodes);
+  made.toggleAttribute("open", true);
+  return made;
+}
+
+/**
  * Shows a list a batch at a time.
  * @template T
  * @param {T[]} items
@@ -100,7 +123,7 @@ function tag(word) {
 function batched(items, render, first = BATCH) {
   const list = element("div", "", ...items.slice(0, first).map(render));
   if (items.length > first) {
-    const more = element("button", "more", `${(items.length - first).toLocaleString("en")} more`);
+    const more = element("button", "more", `${counted(items.length - first)} more`);
     more.onclick = () => more.replaceWith(batched(items.slice(first), render));
     list.append(more);
   }

@@ -1,97 +1,13 @@
-// The drawing in the middle of the page: models, or the columns on the paths through one column.
-
-/**
- * @typedef {object} View
- * @property {string} caption
- * @property {Map<number, number[]>} models Each model to draw, with the columns to list in it.
- * @property {Link[]} links A link between models has the column HEADER at both ends.
- */
-
-const HEADER = -2;
-
-/** More than this cannot be read. The rest is a click or a search away. */
-const MAX_MODELS = 120;
-const MAX_PORTS = 400;
+// The drawing in the middle of the page.
 
 const HEADER_HEIGHT = 30;
 const NOTE_HEIGHT = 14;
-const PORT_HEIGHT = 20;
+const PORT_HEIGHT = 21;
 const PADDING = 10;
+const ARROW = 6;
 /** The width of a character of the monospaced labels. */
 const CHARACTER = 7.3;
 const MAX_LABEL = 40;
-
-/**
- * @param {string} what
- * @param {number} shown
- * @param {number} total
- */
-const captioned = (what, shown, total) =>
-  shown < total ? `${what}: showing ${shown} of ${total.toLocaleString("en")} models. Open one to see what is around it.` : what;
-
-/**
- * @param {string} what
- * @param {number[]} wanted Most wanted first.
- * @returns {View}
- */
-function modelView(what, wanted) {
-  const shown = new Set(wanted.slice(0, MAX_MODELS));
-  const links = [...shown].flatMap((model) =>
-    parentsOf(model)
-      .filter((parent) => shown.has(parent))
-      .map((parent) => ({ from: { model: parent, column: HEADER }, to: { model, column: HEADER }, step: "" })),
-  );
-  return { caption: captioned(what, shown.size, wanted.length), models: new Map([...shown].map((model) => [model, []])), links };
-}
-
-/** Shows the edits and what they reach, gravest first; on a page of lineage, the project from its sources. */
-function overview() {
-  const reached = models.flatMap((model, i) => (model.reached ? [i] : []));
-  const roots = reached.filter((i) => (page.verdict ? models[i].class : parentsOf(i).length === 0));
-  const nearest = reachable(roots, childrenOf).filter((i) => models[i].reached);
-  /** @param {number} i */
-  const rank = (i) => (models[i].class ? -1 : models[i].outcome);
-  const wanted = [...new Set([...nearest, ...reached])].sort((a, b) => rank(a) - rank(b));
-  return modelView(page.verdict ? "The edits and what they reach" : "All models", wanted);
-}
-
-/**
- * Takes from two lists in turn, so that a cap leaves both sides in view.
- * @template T
- * @param {T[]} a
- * @param {T[]} b
- */
-const alternate = (a, b) => (a.length < b.length ? b : a).flatMap((_, i) => [...a.slice(i, i + 1), ...b.slice(i, i + 1)]);
-
-/** @param {number} model */
-function surroundings(model) {
-  const wanted = new Set(alternate(reachable([model], parentsOf), reachable([model], childrenOf)));
-  return modelView(`Upstream and downstream of ${models[model].name}`, [...wanted]);
-}
-
-/**
- * @param {Port} start
- * @param {Link[]} upstream
- * @param {Link[]} downstream
- * @returns {View}
- */
-function columnView(start, upstream, downstream) {
-  const shown = new Map([[start.model, [start.column]]]);
-  const ports = new Set([portKey(start)]);
-  const all = alternate(upstream, downstream);
-  const links = all.filter((link) => {
-    const fresh = [link.from, link.to].filter((port) => !ports.has(portKey(port)));
-    if (fresh.length === 0) return true;
-    const [port] = fresh;
-    if (fresh.length > 1 || ports.size >= MAX_PORTS || (!shown.has(port.model) && shown.size >= MAX_MODELS)) return false;
-    ports.add(portKey(port));
-    append(shown, port.model, port.column);
-    return true;
-  });
-  const what = `Paths through ${models[start.model].name}.${columnName(start)}`;
-  const caption = links.length < all.length ? `${what}: showing ${links.length} of ${all.length.toLocaleString("en")} links, nearest first.` : what;
-  return { caption, models: shown, links };
-}
 
 /** @param {string} text */
 const shortened = (text) => (text.length > MAX_LABEL ? `${text.slice(0, MAX_LABEL / 2)}…${text.slice(1 - MAX_LABEL / 2)}` : text);
@@ -131,7 +47,8 @@ function drawGraph(view, focus) {
     const near = focus.column === undefined ? link.from.model === focus.model || link.to.model === focus.model : true;
     const path = routePath(routes[i], heightOf(link.from), heightOf(link.to));
     const title = link.step ? shape("title", {}, `Decides rows: ${link.step}`) : undefined;
-    svg.append(shape("path", { d: path, class: `link${link.step ? " rows" : ""}${near ? " near" : ""}` }, title));
+    const arrow = shape("path", { d: `M${routes[i].to.x},${heightOf(link.to)}l${-ARROW},-3.5v7z`, class: "arrow" });
+    svg.append(shape("g", { class: classList("link", link.step && "rows", near && "near") }, shape("path", { d: path }), arrow, title));
   });
   for (const [model, box] of boxes) svg.append(drawModel(model, view.models.get(model) ?? [], box, focus));
   return { svg, width, height };
@@ -145,7 +62,7 @@ function drawGraph(view, focus) {
 function routePath(route, startY, endY) {
   let [x, y] = [route.from.x + route.from.width, startY];
   let path = `M${x},${y}`;
-  for (const stop of [...route.lanes, { x: route.to.x, y: endY, width: 0 }]) {
+  for (const stop of [...route.lanes, { x: route.to.x - ARROW, y: endY, width: 0 }]) {
     const halfway = (x + stop.x) / 2;
     [path, x, y] = [`${path}C${halfway},${y} ${halfway},${stop.y} ${stop.x},${stop.y}h${stop.width}`, stop.x + stop.width, stop.y];
   }
@@ -160,7 +77,7 @@ function routePath(route, startY, endY) {
  */
 function drawModel(index, columns, box, focus) {
   const model = models[index];
-  const classes = ["model", model.class && "edited", index === focus.model && "open"].filter(Boolean).join(" ");
+  const classes = classList("model", model.class && "edited", index === focus.model && "open");
   const header = shape(
     "a",
     { href: address({ model: index }) },
@@ -172,10 +89,12 @@ function drawModel(index, columns, box, focus) {
   const ports = columns.map((column, row) => {
     const port = { model: index, column };
     const y = headerHeight(model) + row * PORT_HEIGHT;
+    const note = model.columns?.[column]?.note;
     return shape(
       "a",
-      { href: address(port), class: index === focus.model && column === focus.column ? "port open" : "port" },
-      shape("rect", { x: 4, y, width: box.width - 8, height: PORT_HEIGHT - 1, rx: 3 }),
+      { href: address(port), class: classList("port", index === focus.model && column === focus.column && "open", note && "noted") },
+      shape("title", {}, [columnName(port), note].filter(Boolean).join(": ")),
+      shape("rect", { x: 4, y, width: box.width - 8, height: PORT_HEIGHT - 2, rx: 3 }),
       shape("text", { x: PADDING, y: y + 14 }, shortened(columnName(port))),
     );
   });

@@ -14,7 +14,7 @@
  */
 
 const MARGIN = 20;
-const LAYER_GAP = 44;
+const LAYER_GAP = 52;
 const BOX_GAP = 16;
 const SWEEPS = 4;
 
@@ -56,7 +56,7 @@ function layOut(boxes, routes) {
   });
   const top = all.reduce((least, box) => Math.min(least, box.y), Infinity);
   all.forEach((box) => (box.y += MARGIN - top));
-  return { width: x - LAYER_GAP + MARGIN, height: all.reduce((most, box) => Math.max(most, box.y + box.height), 0) + MARGIN };
+  return { width: Math.max(x - LAYER_GAP, 0) + MARGIN, height: all.reduce((most, box) => Math.max(most, box.y + box.height), 0) + MARGIN };
 }
 
 /**

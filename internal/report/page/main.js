@@ -5,8 +5,6 @@ const READABLE_ZOOM = 0.7;
 const ZOOM_STEP = 1.25;
 
 const canvas = byId("canvas");
-const search = /** @type {HTMLInputElement} */ (byId("search"));
-const listed = models.map((_, i) => i).sort((a, b) => models[a].outcome - models[b].outcome || models[a].name.localeCompare(models[b].name, "en"));
 
 /** @type {{svg: SVGElement, width: number, height: number}} */
 let drawing;
@@ -22,31 +20,7 @@ function setZoom(scale) {
   canvas.scrollTo(centreX * zoom - canvas.clientWidth / 2, centreY * zoom - canvas.clientHeight / 2);
 }
 
-const fittingZoom = () => Math.min(canvas.offsetWidth / drawing.width, canvas.offsetHeight / drawing.height, 1.15);
-
-/** Lists the models that match the search, and then the columns. */
-function showList() {
-  const query = search.value.trim().toLowerCase();
-  const open = focusAt(location.hash);
-  /** @type {{model: number, column?: number}[]} */
-  const found = listed.filter((model) => models[model].name.toLowerCase().includes(query)).map((model) => ({ model }));
-  if (query.length > 1) {
-    const dot = query.lastIndexOf(".");
-    const [inModel, inColumn] = [query.slice(0, Math.max(dot, 0)), query.slice(dot + 1)];
-    for (const model of listed.filter((i) => models[i].name.toLowerCase().includes(inModel))) {
-      models[model].columns?.forEach(({ name }, column) => name.toLowerCase().includes(inColumn) && found.push({ model, column }));
-    }
-  }
-  /** @param {{model: number, column?: number}} focus */
-  const row = ({ model, column }) => {
-    const name = models[model].name + (column === undefined ? "" : `.${columnName({ model, column })}`);
-    const isOpen = model === open.model && (column === undefined || column === open.column);
-    const link = anchor({ model, column }, isOpen ? "row open" : "row", element("span", "dot"), element("span", "name", name));
-    link.title = name;
-    return coloured(link, page.looks[models[model].outcome]);
-  };
-  byId("models").replaceChildren(found.length > 0 ? batched(found, row) : element("p", "hint", "Nothing matches."));
-}
+const fittingZoom = () => Math.min(canvas.offsetWidth / drawing.width, canvas.offsetHeight / drawing.height, 1.25);
 
 /**
  * @param {Focus} focus
@@ -63,7 +37,7 @@ function viewAndPanel({ model, column }) {
 
 /** @param {View} view */
 function showLegend(view) {
-  const words = new Set([...view.models.keys()].map((model) => models[model].outcome).sort().map((outcome) => page.looks[outcome].word));
+  const words = new Set([...view.models.keys()].map((model) => models[model].outcome).sort((a, b) => a - b).map((outcome) => page.looks[outcome].word));
   const dashes = view.links.some((link) => link.step) && element("span", "place", "A dashed line decides rows: a filter, a join or a grouping.");
   byId("legend").replaceChildren(...present([...[...words].map(tag), dashes]));
 }
@@ -75,7 +49,7 @@ function show() {
   byId("panel").scrollTop = 0;
   byId("caption").textContent = view.caption;
   showLegend(view);
-  showList();
+  markOpenRows();
   drawing = drawGraph(view, focus);
   canvas.replaceChildren(drawing.svg);
   setZoom(Math.max(fittingZoom(), READABLE_ZOOM));
@@ -84,6 +58,28 @@ function show() {
     const [box, frame] = [centre.getBoundingClientRect(), canvas.getBoundingClientRect()];
     canvas.scrollBy((box.left + box.right - frame.left - frame.right) / 2, (box.top + box.bottom - frame.top - frame.bottom) / 2);
   }
+}
+
+function panAndZoom() {
+  const slip = 5;
+  let dragged = 0;
+  canvas.onpointerdown = () => (dragged = 0);
+  canvas.onpointermove = (event) => {
+    if (event.buttons !== 1 || event.pointerType !== "mouse") return;
+    dragged += Math.hypot(event.movementX, event.movementY);
+    canvas.scrollBy(-event.movementX, -event.movementY);
+  };
+  // A drag that starts on a model moves the drawing, and does not open the model.
+  canvas.ondragstart = (event) => event.preventDefault();
+  canvas.onclick = (event) => {
+    if (dragged > slip) event.preventDefault();
+    dragged = 0;
+  };
+  canvas.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey) return;
+    event.preventDefault();
+    setZoom(zoom * Math.exp(-event.deltaY / 300));
+  });
 }
 
 function start() {
@@ -98,17 +94,11 @@ function start() {
   byId("zoom-in").onclick = () => setZoom(zoom * ZOOM_STEP);
   byId("zoom-out").onclick = () => setZoom(zoom / ZOOM_STEP);
   byId("zoom-fit").onclick = () => setZoom(fittingZoom());
-  canvas.onpointermove = (event) => {
-    if (event.buttons === 1 && event.pointerType === "mouse") canvas.scrollBy(-event.movementX, -event.movementY);
-  };
-  canvas.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey) return;
-    event.preventDefault();
-    setZoom(zoom * Math.exp(-event.deltaY / 300));
-  });
+  panAndZoom();
   window.onhashchange = show;
 
   if (page.start && !location.hash) history.replaceState(null, "", address({ model: page.start[0], column: page.start[1] }));
+  showList();
   show();
 }
 

@@ -1,15 +1,19 @@
 // The details at the right of the page.
 
 /** How many items of each list the panel shows at first. */
-const FIRST_ITEMS = 25;
-/** How many unchanged lines stay in view around a change to the SQL. */
-const CONTEXT = 3;
+const FIRST_ITEMS = 12;
 
 /**
  * @param {string} title
  * @param {...Child} nodes
  */
-const titled = (title, ...nodes) => element("section", "", element("h3", "", title), ...nodes);
+const titled = (title, ...nodes) => foldable([title], ...nodes);
+
+/**
+ * @param {string} title
+ * @param {number} length
+ */
+const withCount = (title, length) => (length > 1 ? `${title} (${counted(length)})` : title);
 
 /** @param {Item} item */
 function listItem(item) {
@@ -25,7 +29,7 @@ function listItem(item) {
 }
 
 /** @param {List[] | undefined} lists */
-const listSections = (lists) => (lists ?? []).map((list) => titled(list.title, batched(list.items, listItem, FIRST_ITEMS)));
+const listSections = (lists) => (lists ?? []).map((list) => titled(withCount(list.title, list.items.length), batched(list.items, listItem, FIRST_ITEMS)));
 
 function overviewPanel() {
   const command = page.verdict?.command;
@@ -44,51 +48,19 @@ function tableSection(table) {
 }
 
 /**
- * Shows SQL, with the lines far from any change folded away.
- * @param {{title: string, lines: string[]}} sql
- */
-function sqlSection({ title, lines }) {
-  /** @type {Record<string, string>} */
-  const classes = { "+": "added", "-": "removed" };
-  const code = element("pre", "sql");
-  /** @type {HTMLElement[]} */
-  let folded = [];
-  const flush = () => {
-    const hidden = folded;
-    folded = [];
-    if (hidden.length <= CONTEXT) return code.append(...hidden);
-    const more = element("button", "more", `Show ${hidden.length} unchanged lines`);
-    more.onclick = () => more.replaceWith(...hidden);
-    code.append(more);
-  };
-  lines.forEach((text, i) => {
-    const line = element("div", classes[text[0]] ?? "", text);
-    if (lines.slice(Math.max(i - CONTEXT, 0), i + CONTEXT + 1).some((near) => near[0] !== " ")) {
-      flush();
-      code.append(line);
-    } else {
-      folded.push(line);
-    }
-  });
-  flush();
-  return titled(title, code);
-}
-
-/**
  * @param {number} model
  * @param {number | undefined} open
  */
 function columnSection(model, open) {
   const columns = models[model].columns ?? [];
-  const order = columns.map((_, i) => i).sort((a, b) => Number(!columns[a].note) - Number(!columns[b].note));
-  if (models[model].rowsFrom) order.push(ROWS);
+  const order = columnOrder(model);
   /** @param {number} column */
   const row = (column) => {
     const note = column === ROWS ? "what decides them" : columns[column].note;
     const name = element("span", "name", columnName({ model, column }));
     return anchor({ model, column }, column === open ? "row open" : "row", name, note && element("span", column === ROWS ? "place" : "remark", note));
   };
-  return order.length > 0 && titled("Columns", batched(order, row));
+  return order.length > 0 && titled(withCount("Columns", columns.length), batched(order, row));
 }
 
 /**
@@ -99,11 +71,8 @@ function columnSection(model, open) {
 function pathSection(title, links, end) {
   const distinct = [...new Map(links.map((link) => [portKey(link[end]), link])).values()];
   /** @param {Link} link */
-  const row = (link) => {
-    const name = `${models[link[end].model].name}.${columnName(link[end])}`;
-    return anchor(link[end], "row", element("span", "name", name), element("span", "place", link.step));
-  };
-  return titled(`${title} (${distinct.length.toLocaleString("en")})`, batched(distinct, row, FIRST_ITEMS));
+  const row = (link) => anchor(link[end], "row", nameSpan(portName(link[end])), element("span", "place", link.step));
+  return titled(withCount(title, distinct.length), distinct.length > 0 ? batched(distinct, row, FIRST_ITEMS) : element("div", "hint", "Nothing."));
 }
 
 /**
@@ -116,11 +85,11 @@ function modelPanel(index, column, paths) {
   const followed = column !== undefined;
   return [
     followed ? anchor({ model: index }, "back", `← ${model.name}`) : anchor({}, "back", "← Overview"),
-    element("h2", "", element("span", "name", followed ? `${model.name}.${columnName({ model: index, column })}` : model.name), tag(page.looks[model.outcome].word)),
+    element("h2", "", nameSpan(followed ? portName({ model: index, column }) : model.name), !followed && tag(page.looks[model.outcome].word)),
     element("div", "place", model.file),
     ...paths,
     ...listSections(model.lists),
-    model.sql && sqlSection(model.sql),
+    model.sql && titled(model.sql.title, sqlListing(model.sql.lines)),
     columnSection(index, column),
     ...(model.tables ?? []).map(tableSection),
   ];

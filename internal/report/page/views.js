@@ -1,0 +1,93 @@
+// What the drawing shows: models, or the columns on the paths through one column.
+
+/**
+ * @typedef {object} View
+ * @property {string} caption
+ * @property {Map<number, number[]>} models Each model to draw, with the columns to list in it.
+ * @property {Link[]} links A link between models has the column HEADER at both ends.
+ */
+
+const HEADER = -2;
+
+/** More than this cannot be read. The rest is a click or a search away. */
+const MAX_MODELS = 120;
+const MAX_PORTS = 400;
+/** How many columns the box of an open model lists. The panel has them all. */
+const MAX_OPEN_COLUMNS = 12;
+
+/**
+ * @param {string} what
+ * @param {Set<number>} shown
+ * @param {number} total
+ * @returns {View}
+ */
+function modelView(what, shown, total) {
+  const links = [...shown].flatMap((model) =>
+    parentsOf(model)
+      .filter((parent) => shown.has(parent))
+      .map((parent) => ({ from: { model: parent, column: HEADER }, to: { model, column: HEADER }, step: "" })),
+  );
+  const caption = shown.size < total ? `${what}: ${shown.size} of ${counted(total)} models. Open one to see what is around it.` : what;
+  return { caption, models: new Map([...shown].map((model) => [model, []])), links };
+}
+
+/**
+ * Shows the edits and what they reach; on a page of lineage, the project from its sources. Where not all fit, it takes
+ * the gravest, each with the path that ties it to an edit.
+ */
+function overview() {
+  const reached = models.flatMap((model, i) => (model.reached ? [i] : []));
+  const isRoot = (/** @type {number} */ i) => (page.verdict ? models[i].class : parentsOf(i).length === 0);
+  /** @type {Map<number, number | undefined>} Each model, nearest first, with its parent on the way to a root. */
+  const toward = new Map(reached.filter(isRoot).map((i) => [i, undefined]));
+  for (const model of toward.keys()) {
+    childrenOf(model).forEach((child) => models[child].reached && !toward.has(child) && toward.set(child, model));
+  }
+  const shown = new Set();
+  for (const wanted of [...new Set([...toward.keys(), ...reached])].sort((a, b) => models[a].outcome - models[b].outcome)) {
+    const path = [];
+    for (let model = /** @type {number | undefined} */ (wanted); model !== undefined && !shown.has(model); model = toward.get(model)) path.unshift(model);
+    if (shown.size + path.length <= MAX_MODELS) path.forEach((model) => shown.add(model));
+  }
+  return modelView(page.verdict ? "The edits and what they reach" : "All models", shown, reached.length);
+}
+
+/**
+ * Takes from two lists in turn, so that a cap leaves both sides in view.
+ * @template T
+ * @param {T[]} a
+ * @param {T[]} b
+ */
+const alternate = (a, b) => (a.length < b.length ? b : a).flatMap((_, i) => [...a.slice(i, i + 1), ...b.slice(i, i + 1)]);
+
+/** @param {number} model */
+function surroundings(model) {
+  const wanted = new Set(alternate(reachable([model], parentsOf), reachable([model], childrenOf)));
+  const view = modelView(`Around ${models[model].name}`, new Set([...wanted].slice(0, MAX_MODELS)), wanted.size);
+  view.models.set(model, columnOrder(model).slice(0, MAX_OPEN_COLUMNS));
+  return view;
+}
+
+/**
+ * @param {Port} start
+ * @param {Link[]} upstream
+ * @param {Link[]} downstream
+ * @returns {View}
+ */
+function columnView(start, upstream, downstream) {
+  const shown = new Map([[start.model, [start.column]]]);
+  const ports = new Set([portKey(start)]);
+  const all = alternate(upstream, downstream);
+  const links = all.filter((link) => {
+    const fresh = [link.from, link.to].filter((port) => !ports.has(portKey(port)));
+    if (fresh.length === 0) return true;
+    const [port] = fresh;
+    if (fresh.length > 1 || ports.size >= MAX_PORTS || (!shown.has(port.model) && shown.size >= MAX_MODELS)) return false;
+    ports.add(portKey(port));
+    append(shown, port.model, port.column);
+    return true;
+  });
+  const what = `Paths through ${portName(start)}`;
+  const caption = links.length < all.length ? `${what}: ${links.length} of ${counted(all.length)} links, nearest first.` : what;
+  return { caption, models: shown, links };
+}
