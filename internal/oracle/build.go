@@ -126,7 +126,9 @@ func (b *builder) read(ctx context.Context, t *table) error {
 	return nil
 }
 
-func (t *table) names() []string { return mapped(t.columns, func(c warehouse.Column) string { return c.Name }) }
+func (t *table) names() []string {
+	return mapped(t.columns, func(c warehouse.Column) string { return c.Name })
+}
 
 // digest stands for the types of some columns and the multiset of their rows. It reports false if one is absent.
 func (t *table) digest(columns []string) (manifest.Digest, bool) {
