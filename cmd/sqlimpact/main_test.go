@@ -1,11 +1,13 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,6 +26,8 @@ func TestMain(m *testing.M) {
 //
 //	commit MESSAGE     commits everything in the current folder, making it a repository if it is in none
 //	exit CODE CMD...   runs a program, which must end with that exit code
+//	names LIST NAME... checks that a list of the JSON report on stdout names just these, in any order
+//	edit FILE OLD NEW  replaces text in a file, which must hold it
 //	shop               writes a project into the current folder; see testdata/shop.txtar
 //
 // $SOURCE is this module's folder. [ci] holds where a missing tool must fail a script, not skip it.
@@ -56,7 +60,9 @@ func TestScripts(t *testing.T) {
 			}
 			return os.Getenv("CI") == "true", nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"commit": commit, "exit": expectExit, "shop": writeShop},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"commit": commit, "edit": edit, "exit": expectExit, "names": expectNames, "shop": writeShop,
+		},
 	})
 }
 
@@ -66,6 +72,14 @@ func commit(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ts.Check(ts.Exec("git", "add", "--all"))
 	ts.Check(ts.Exec("git", "commit", "--quiet", "--allow-empty", "--message", strings.Join(args, " ")))
+}
+
+func edit(ts *testscript.TestScript, _ bool, args []string) {
+	before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
+	if !found {
+		ts.Fatalf("%s does not hold %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+args[2]+after), 0o666))
 }
 
 func expectExit(ts *testscript.TestScript, _ bool, args []string) {
@@ -78,6 +92,20 @@ func expectExit(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+func expectNames(ts *testscript.TestScript, _ bool, args []string) {
+	var lists map[string]json.RawMessage
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &lists))
+	var entries []struct{ Name string }
+	ts.Check(json.Unmarshal(lists[args[0]], &entries))
+	var got []string
+	for _, entry := range entries {
+		got = append(got, entry.Name)
+	}
+	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(args[1:]))) {
+		ts.Fatalf("%s names %q, want %q", args[0], got, args[1:])
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,11 +28,14 @@ func (w *Workspace) Names() []string {
 	return names
 }
 
-// named returns the node with the given name, or nil. Letter case counts only where it tells two nodes apart.
+// named returns the node with the given name or in the given file, or nil. Letter case counts only where it tells two
+// nodes apart.
 func (w *Workspace) named(name string) *manifest.Node {
+	file := "/" + path.Clean(filepath.ToSlash(name))
 	var found *manifest.Node
 	for _, node := range w.Project.Nodes {
-		if node.Name == name || found == nil && strings.EqualFold(node.Name, name) {
+		inFile := node.Kind != manifest.Source && strings.HasSuffix("/"+node.File, file)
+		if node.Name == name || found == nil && (inFile || strings.EqualFold(node.Name, name)) {
 			found = node
 		}
 	}
