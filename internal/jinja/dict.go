@@ -96,7 +96,8 @@ func (d *Dict) find(key Value) int {
 }
 
 func (d *Dict) removeAt(i int) {
-	d.keys, d.values = slices.Delete(d.keys, i, i+1), slices.Delete(d.values, i, i+1)
+	// A loop may be reading the old slices.
+	d.keys, d.values = slices.Concat(d.keys[:i], d.keys[i+1:]), slices.Concat(d.values[:i], d.values[i+1:])
 	if d.index != nil {
 		d.reindex()
 	}

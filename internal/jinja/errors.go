@@ -29,7 +29,7 @@ type Error struct {
 	Line int
 	// TopLine is the line of the rendered template that led there.
 	TopLine int
-	// Doubtful is set when an Unknown had already steered the render, so that dbt might never get here.
+	// Doubtful is set when an Unknown or a symbol's default had steered the render, so that dbt might never get here.
 	Doubtful bool
 	// Cause is the error that a host's function returned, if it was not an *Error.
 	Cause error
@@ -66,6 +66,8 @@ func catch(err *error) {
 	case nil:
 	case *Error:
 		*err = thrown
+	case returning:
+		*err = &Error{Kind: Unsupported, Message: "return() is called outside a macro"}
 	default:
 		*err = &Error{Kind: Unsupported, Message: fmt.Sprint("internal error: ", thrown)}
 	}
@@ -92,7 +94,7 @@ func (s *State) check(err error) {
 		placed.File, placed.Line = s.Place()
 	}
 	placed.TopLine = s.TopLine()
-	placed.Doubtful = placed.Doubtful || s.metUnknown
+	placed.Doubtful = placed.Doubtful || s.doubtful
 	panic(&placed)
 }
 
@@ -100,4 +102,18 @@ func (s *State) check(err error) {
 func (s *State) must(v Value, err error) Value {
 	s.check(err)
 	return v
+}
+
+// attempt runs work, and returns nil if it fails as Python would.
+func (s *State) attempt(work func() Value) Value {
+	before := s.snapshot()
+	defer func() {
+		thrown := recover()
+		if err, ok := thrown.(*Error); ok && err.Kind == Runtime {
+			s.restore(before)
+		} else if thrown != nil {
+			panic(thrown)
+		}
+	}()
+	return work()
 }

@@ -23,6 +23,13 @@ type Printer interface {
 	Print(s *State) (Value, error)
 }
 
+// Representer is a host's value whose text inside a list or dict differs from its own.
+type Representer interface {
+	Value
+	// Repr returns what Print does.
+	Repr(s *State) (Value, error)
+}
+
 // Indexer is a host's value with items.
 type Indexer interface {
 	Value
@@ -34,6 +41,12 @@ type Indexer interface {
 type Iterable interface {
 	Value
 	Items(s *State) ([]Value, error)
+}
+
+// Container is a host's value that answers `in` without listing its items.
+type Container interface {
+	Value
+	Contains(s *State, item Value) (Value, error)
 }
 
 // Mapping is a host's value that acts as a dict wherever its own Attr and Item have no answer.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-	"strings"
 	"sync"
 )
 
@@ -89,8 +88,15 @@ type State struct {
 	captures int
 
 	// returned is the argument of a `return` that is on its way to its macro.
-	returned   Value
-	metUnknown bool
+	returned Value
+	// offDefault is whether a Question was answered against its default.
+	offDefault bool
+	// doubtful is whether an Unknown or a symbol's default has steered the render without a Question.
+	doubtful bool
+	// changed holds this render's copy of each symbol's default that the template has changed in place.
+	changed map[*Symbol]Value
+	// walking is how deep the printing or comparing of nested values has gone.
+	walking int
 	// native collects what the top template prints, in RenderNative.
 	native *nativeOutput
 
@@ -146,11 +152,24 @@ func Call(env *Env, callee Value, args Args) (Value, error) {
 
 // Render renders another template within this render, as dbt's render() does. It returns what Concat does.
 func (s *State) Render(t *Template) Value {
-	caller := s.enter(t)
+	caller := s.enter(t, nil)
 	start := s.beginCapture()
-	s.runTemplate(t)
+	s.runBody(t.body)
 	s.leave(caller)
 	return s.endCapture(start)
+}
+
+// runBody runs statements that no `return` can leave as a flow.
+func (s *State) runBody(body []*stmt) {
+	if s.run(body) == flowReturn {
+		panic(returning{})
+	}
+}
+
+func (s *State) runTemplate(t *Template) {
+	s.push(nil)
+	s.runBody(t.body)
+	s.pop()
 }
 
 // Lookup resolves a name through the Env. It returns nil if there is none.
@@ -185,21 +204,4 @@ func (s *State) spendBytes(n int) {
 		s.overBudget("builds too much text")
 	}
 	s.left.Bytes -= n
-}
-
-// Template is a parsed template. It never changes, so any number of renders can share it.
-type Template struct {
-	file, source string
-	firstLine    int
-	body         []*stmt
-}
-
-func (t *Template) line(pos int32) int {
-	return t.firstLine + strings.Count(t.source[:min(max(int(pos), 0), len(t.source))], "\n")
-}
-
-// HasTags reports whether text holds anything for Jinja to do.
-func HasTags(text string) bool {
-	_, kind := nextTag(text, 0)
-	return kind != 0
 }

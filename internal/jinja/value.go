@@ -111,6 +111,8 @@ func Copy(v Value) Value {
 		return dict
 	case *Set:
 		return &Set{*v.members.Clone()}
+	case *generator:
+		return &generator{copyAll(v.items)}
 	}
 	return v
 }
