@@ -43,7 +43,7 @@ func (g *generator) redefineColumn(s site) bool {
 		if s.grouping != ungrouped && !slices.Contains(s.groupBy, f) {
 			return g.variation([]*expr{old}, old)
 		}
-		return g.variation(only(s.scope(), func(e *expr) bool { return e.field != old.field || len(s.scope()) == 1 }), old)
+		return g.variation(s.scope(), old)
 	})
 }
 

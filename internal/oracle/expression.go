@@ -12,7 +12,8 @@ func ofKind(scope []*expr, kinds ...kind) []*expr {
 
 // peer picks another column of the same kind if there is one, and else a literal.
 func (g *generator) peer(scope []*expr, e *expr) *expr {
-	if others := without(ofKind(scope, e.kind), e); len(others) > 0 {
+	others := only(scope, func(other *expr) bool { return other.kind == e.kind && other.field != e.field })
+	if len(others) > 0 {
 		return pick(g, others)
 	}
 	return g.literal(e)

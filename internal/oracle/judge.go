@@ -48,8 +48,8 @@ type Verdict struct {
 
 // trial holds a base revision, built, against which to judge edits.
 type trial struct {
+	Oracle
 	builder
-	dir     string
 	dialect *parser.Dialect
 	files   Files
 	project *manifest.Project
@@ -57,7 +57,7 @@ type trial struct {
 }
 
 func (o Oracle) start(ctx context.Context, base Files) (*trial, error) {
-	t := &trial{dir: o.Dir, files: base}
+	t := &trial{Oracle: o, files: base}
 	var err error
 	if t.dialect, err = parser.Lookup(dialectName); err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func (t *trial) load(revisions ...Files) ([]*manifest.Project, error) {
 	}
 	projects := make([]*manifest.Project, len(revisions))
 	for i, files := range revisions {
-		if projects[i], err = loader.Load(files.fs(), t.dir); err != nil {
+		if projects[i], err = loader.Load(files.fs(), t.Dir); err != nil {
 			return nil, err
 		}
 	}
@@ -122,6 +122,9 @@ func (t *trial) judge(ctx context.Context, head Files) (*Verdict, error) {
 		return nil, err
 	}
 	plan := classify.Compare(analysed[0], analysed[1], lineage.Options{Dialect: t.dialect})
+	if t.spoil != nil {
+		t.spoil(plan)
+	}
 
 	// Head is read afresh for building, so that a fault in what the loader shares between revisions cannot hide itself.
 	alone, err := t.load(head)

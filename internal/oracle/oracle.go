@@ -20,6 +20,8 @@ import (
 	"testing/fstest"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/sqlimpact/sqlimpact/classify"
 )
 
 // Files is one revision of a repository: content by path.
@@ -50,6 +52,9 @@ type Oracle struct {
 	Dir string
 	// Lifelike passes over a base with a model that is empty, where no edit could show, or huge.
 	Lifelike bool
+
+	// spoil, if set, alters each plan before it is judged, to show that the oracle notices.
+	spoil func(*classify.Plan)
 }
 
 // Run judges so many edits of a series. The result does not depend on the number of processors.
