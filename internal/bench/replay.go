@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Replay is what sqlimpact said of a project's last commits, each against its first parent.
+// Replay is what sqlimpact said of a project's last commits, each against its parent.
 type Replay struct {
 	Commits int
 	// Crashes are the runs that gave no report, and Errors every entry of the reports' errors. Each starts with its commit.
@@ -31,9 +31,9 @@ type diffReport struct {
 	}
 }
 
-// ReplayHistory runs diff on the last commits of the first-parent line that touch the program's folder.
+// ReplayHistory runs diff on the last commits that touch the program's folder, merges aside.
 func ReplayHistory(sqlimpact Program, commits int) (*Replay, error) {
-	log, err := git(sqlimpact.Dir, "rev-list", "--first-parent", "--min-parents=1", "--abbrev-commit", "--max-count="+strconv.Itoa(commits), "HEAD", "--", ".")
+	log, err := git(sqlimpact.Dir, "rev-list", "--no-merges", "--min-parents=1", "--abbrev-commit", "--max-count="+strconv.Itoa(commits), "HEAD", "--", ".")
 	if err != nil {
 		return nil, err
 	}
