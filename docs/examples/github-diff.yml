@@ -1,4 +1,4 @@
-# .github/workflows/sqlimpact.yml: analyse each pull request. It needs no warehouse and no secrets.
+# .github/workflows/sqlimpact.yml
 name: sqlimpact
 on:
   pull_request:

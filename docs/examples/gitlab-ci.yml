@@ -1,4 +1,4 @@
-# Add to .gitlab-ci.yml. For the comment, set GITLAB_TOKEN to a masked project access token with the api scope.
+# .gitlab-ci.yml
 sqlimpact:
   image: golang:1.26
   rules:
