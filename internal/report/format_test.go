@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/sqlimpact/sqlimpact/internal/validate"
+	"github.com/sqlimpact/sqlimpact/internal/validate/compare"
 )
 
 func TestFormats(t *testing.T) {
@@ -95,6 +96,35 @@ func TestColumnsAlignByWidthOnScreen(t *testing.T) {
 	if want := "注文  a\ne\u0301     b\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestEveryPartOfAResultIsTold(t *testing.T) {
+	r := result("orders", validate.Different)
+	r.Rows, r.Volatile, r.Notes = compare.Rows{Base: 9, Head: 9, Changed: 2}, []string{"loaded_at"}, []string{"the key id is not unique"}
+	for _, name := range strings.Fields("a b c d e f g") {
+		r.Columns = append(r.Columns, compare.Column{Name: name, Changed: 2})
+	}
+	r.Schema = []compare.SchemaChange{
+		{Column: "a", Change: compare.Retyped, BaseType: "integer", HeadType: "text"}, {Column: "mail", Change: compare.Renamed, OldName: "email"},
+	}
+	r.GroupBy = []string{"country"}
+	r.Aggregates = []compare.Aggregate{
+		{Column: "b", Function: "sum", Base: "10", Head: "11", Percent: 10}, {Column: "order_id", Function: "sum", Base: "5", Head: "6", Percent: 20},
+		{Column: "b", Function: "sum", Group: "NL", Base: "1", Head: "2", Percent: 100},
+	}
+	r.Samples = []compare.Sample{{Change: compare.Changed, Values: []compare.SampleValue{{Column: "b", Head: new("1")}}}}
+	r.Noise = &validate.Noise{Explains: true}
+	r.Window = &validate.Window{Length: "3d", End: "2025-01-04 00:00:00", Lagging: "raw.payments"}
+	r.Snapshot = &validate.Snapshot{Status: validate.Different, Message: "9 rows get a new version"}
+	r.Tests = []validate.TestResult{
+		{Name: "old", Status: validate.TestWarn, Failures: 3, BaseStatus: validate.TestWarn, BaseFailures: 1, Stored: "failures/old.csv"},
+		{Name: "slow", Status: validate.TestNotRun, Message: "it timed out"},
+	}
+	golden(t, "result.txt", written(t, func(w *strings.Builder) error {
+		term := newTerminal(w, Style{})
+		sound(r).report().textData(term)
+		return term.Flush()
+	}))
 }
 
 func TestDryRunIsNotAPass(t *testing.T) {

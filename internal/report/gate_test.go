@@ -26,12 +26,12 @@ func failing(f fixture) string {
 
 func TestLevels(t *testing.T) {
 	for gate, want := range map[string]string{
-		"":                    "error mailing, error revenue",
-		"never":               "",
-		"warning":             "error mailing, error revenue, warning revenue, warning orders",
-		"breaking":            "error mailing, error revenue, breaking orders",
-		"partial-breaking":    "error mailing, error revenue, breaking orders, partial-breaking customers",
-		" Different, UNKNOWN": "error mailing, error revenue, different orders, different revenue, unknown forecast",
+		"":                   "error mailing, error revenue",
+		"never":              "",
+		"warning":            "error mailing, error revenue, warning revenue, warning orders",
+		"breaking":           "error mailing, error revenue, breaking orders",
+		"partial-breaking":   "error mailing, error revenue, breaking orders, partial-breaking customers",
+		"Different, UNKNOWN": "error mailing, error revenue, different orders, different revenue, unknown forecast",
 	} {
 		if got := failing(validated().gated(t, gate)); got != want {
 			t.Errorf("--fail-on %q fails on %q, want %q", gate, got, want)

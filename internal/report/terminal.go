@@ -47,8 +47,6 @@ func hanging(subject, details []span) [][]span {
 type terminal struct {
 	*bufio.Writer
 	style Style
-	// scratch holds the line being written.
-	scratch []byte
 }
 
 func newTerminal(w io.Writer, style Style) *terminal {
@@ -56,7 +54,7 @@ func newTerminal(w io.Writer, style Style) *terminal {
 }
 
 func (t *terminal) line(spans ...span) {
-	line, begun := t.scratch[:0], false
+	line, begun := t.AvailableBuffer(), false
 	for _, s := range spans {
 		// A GitHub runner takes a log line for a command if it starts with :: or holds ##[.
 		text := strings.ReplaceAll(printable(s.text), "##[", `##\[`)
@@ -71,8 +69,7 @@ func (t *terminal) line(spans ...span) {
 		}
 		line = append(line, text...)
 	}
-	t.scratch = append(line, '\n')
-	_, _ = t.Write(t.scratch)
+	_, _ = t.Write(append(line, '\n'))
 }
 
 func (t *terminal) heading(text string) {
