@@ -1,8 +1,9 @@
 package parser
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Dialect holds what differs between warehouses. Differences are settings here, never tests on Name.
@@ -50,6 +51,14 @@ type Dialect struct {
 	NamesCalls bool
 	// NullsSortHigh is whether NULLs come last in ascending order and first in descending.
 	NullsSortHigh Verdict
+
+	syntax syntax
+	// nameBytes is the length at which the warehouse cuts a name, or zero.
+	nameBytes int
+	// valuesPrefix and valuesBase name the first column of VALUES.
+	valuesPrefix string
+	valuesBase   int
+	words        func() *vocabulary
 }
 
 // Verdict is a fact about a warehouse that may not be known.
@@ -75,42 +84,76 @@ const (
 	Volatile
 	// Clock functions give the run's time or identity.
 	Clock
+	// ScalarOrAggregate functions are either, by the types of their arguments (st_union). They return one row.
+	ScalarOrAggregate
 )
-
-// Lookup returns the dialect with the given name.
-func Lookup(name string) (*Dialect, error) {
-	if name == "postgres" {
-		return &Dialect{Name: name, WholeRow: true, SetsInSelect: true, KeysGroup: true, NamesCalls: true,
-			GroupPrefersAlias: No, HavingPrefersAlias: No, FailsOnUnusedCTE: Yes, NullsSortHigh: Yes}, nil
-	}
-	return nil, fmt.Errorf("unknown dialect %q", name)
-}
 
 // Key returns the form in which two of the tree's names are equal if they name the same thing.
 func (d *Dialect) Key(name string) string {
+	name = d.cut(name)
 	if d.IgnoresCase {
 		return strings.ToLower(name)
 	}
 	return name
 }
 
+func (d *Dialect) cut(name string) string {
+	if d.nameBytes == 0 || len(name) <= d.nameBytes {
+		return name
+	}
+	end := d.nameBytes
+	for end > 0 && !utf8.RuneStart(name[end]) {
+		end--
+	}
+	return name[:end]
+}
+
 // Ident returns the tree's name for an identifier written outside SQL. A name as the warehouse stores it is quoted.
-func (d *Dialect) Ident(text string, quoted bool) string { return text }
+func (d *Dialect) Ident(text string, quoted bool) string {
+	switch {
+	case quoted && d.SwapsCase:
+		return swapCase(text)
+	case quoted || d.syntax.has(keepsCase):
+		return text
+	}
+	return lowerASCII(text)
+}
 
 // Stored returns one of the tree's names as the warehouse stores it.
-func (d *Dialect) Stored(name string) string { return name }
+func (d *Dialect) Stored(name string) string {
+	switch {
+	case d.SwapsCase:
+		return swapCase(name)
+	case d.syntax.has(keepsCase):
+		return name
+	}
+	return d.Key(name)
+}
+
+func swapCase(name string) string {
+	lower := lowerASCII(name)
+	if lower == name {
+		return upperASCII(name)
+	}
+	if upperASCII(name) == name {
+		return lower
+	}
+	return name
+}
 
 // Func says what a built-in function does. The name is lower-case and has no schema.
-func (d *Dialect) Func(name string) FuncKind { return UnknownFunc }
+func (d *Dialect) Func(name string) FuncKind {
+	if strings.HasPrefix(name, Marker) {
+		return Scalar
+	}
+	return d.words().functions[name]
+}
 
 // FuncColumns lists the columns that a function in FROM always gives (flatten, json_each), or nil.
-func (d *Dialect) FuncColumns(name string) []string { return nil }
+func (d *Dialect) FuncColumns(name string) []string { return d.words().columns[name] }
 
 // PseudoColumn reports whether a name can be read from a table that does not list it (ctid, rowid, _partitiontime).
-func (d *Dialect) PseudoColumn(key string) bool { return false }
+func (d *Dialect) PseudoColumn(key string) bool { return d.words().keywords[key]&pseudoColumn != 0 }
 
-// Type returns one spelling for all the aliases of a type, given a typeName node: int4 for int and integer.
-func (d *Dialect) Type(typeName *Node) string { return "" }
-
-// TypeText is Type for a type written outside SQL, as in a contract.
-func (d *Dialect) TypeText(text string) string { return text }
+// ValuesColumn returns the name of a column of VALUES that has no alias, counting from zero: column1, col0.
+func (d *Dialect) ValuesColumn(i int) string { return d.valuesPrefix + strconv.Itoa(d.valuesBase+i) }

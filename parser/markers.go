@@ -63,4 +63,23 @@ const (
 	Offset = Marker + "offset"
 	// Try is TRY_CAST and SAFE_CAST: Try(CAST(..)).
 	Try = Marker + "try"
+	// Maybe holds a name that is a column if one is in scope, and otherwise nothing: Maybe(column).
+	Maybe = Marker + "maybe"
+)
+
+// These markers are plain scalar calls, or never reach the tree.
+const (
+	// word is a keyword among a call's arguments: word('ignore nulls').
+	word = Marker + "word"
+	// operator is an operator or constructor that PostgreSQL lacks: operator('rlike', e...).
+	operator = Marker + "operator"
+	// literal is a constant that is compared as written: literal('0xff').
+	literal = Marker + "literal"
+	// unbracketed is an operand whose grouping depends on the warehouse's precedence.
+	unbracketed = Marker + "unbracketed"
+	// inlineTable is the alias of a table that has none.
+	inlineTable = Marker + "table"
+
+	longName = Marker + "long"
+	flagName = Marker + "flag_"
 )

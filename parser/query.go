@@ -1,0 +1,503 @@
+package parser
+
+import "strconv"
+
+// shape says which clauses a query has of those that PostgreSQL merges into the query around it.
+type shape struct{ with, tail bool }
+
+// opensQuery reports whether the token so far ahead is a bracket that holds a query.
+func (l *lowerer) opensQuery(ahead int) bool {
+	if !l.peek(ahead).is("(") {
+		return false
+	}
+	for ahead++; l.peek(ahead).is("("); ahead++ {
+		if !l.afterBracket(ahead).isAny(")", "union", "intersect", "except", "minus", "order", "limit", "offset", "fetch") {
+			return false
+		}
+		if ahead > MaxDepth {
+			l.tooDeep()
+		}
+	}
+	first, second := l.peek(ahead), l.peek(ahead+1)
+	if first.kind != wordToken {
+		return false
+	}
+	switch first.text {
+	case "select", "with":
+		return true
+	case "values":
+		return second.is("(") || second.kind != punctuationToken && !second.isAny("is", "in", "as", "=")
+	case "table":
+		return second.isName() && !second.isAny("is", "in", "as")
+	case "from":
+		return l.syntax.has(fromFirst)
+	}
+	return l.syntax.has(pivotStatements) && isPivotStatement(first)
+}
+
+func (l *lowerer) subquery() shape {
+	l.mustKeep("(")
+	s := l.query()
+	l.mustKeep(")")
+	return s
+}
+
+func (l *lowerer) query() shape {
+	outer := l.enter()
+	var own, inner shape
+	if own.with = l.keep("with"); own.with {
+		l.keep("recursive")
+		l.commonTables()
+	}
+	start := l.mark()
+	var top stretch
+	if l.sees("(") {
+		inner = l.subquery()
+	} else {
+		top = l.simpleQuery(true)
+	}
+	if l.atSetOperation() {
+		l.limitArm(start, top)
+		l.setOperations()
+		inner, top = shape{}, stretch{}
+	}
+	tail := l.aside(l.queryTail)
+	own.tail = !tail.empty() || !top.empty()
+	// Only in PostgreSQL does (SELECT .. LIMIT 1) ORDER BY x sort first.
+	if own.with && inner.with || own.tail && inner.tail && !l.syntax.has(native) {
+		l.prefix(start, "select * from")
+		l.write(inlineTable)
+		inner = shape{}
+	}
+	l.paste(tail)
+	l.paste(top)
+	l.leave(outer)
+	return shape{own.with || inner.with, own.tail || inner.tail}
+}
+
+func (l *lowerer) commonTables() {
+	for {
+		l.name()
+		if l.sees("(") && !l.opensQuery(0) {
+			l.enclose("(", l.name)
+		}
+		if l.seesAll("using", "key") {
+			l.unsupported("USING KEY")
+		}
+		l.require(l.skip("as") || !l.syntax.has(native))
+		l.write("as")
+		_ = l.keep("materialized") || l.keep("not", "materialized")
+		l.subquery()
+		l.searchAndCycle()
+		if !l.skip(",") || l.syntax.has(trailingCommas) && l.sees("select") {
+			return
+		}
+		l.write(",")
+	}
+}
+
+func (l *lowerer) searchAndCycle() {
+	if l.keep("search", "depth", "first", "by") || l.keep("search", "breadth", "first", "by") {
+		l.list(l.name)
+		l.mustKeep("set")
+		l.name()
+	}
+	if l.keep("cycle") {
+		l.list(l.name)
+		l.mustKeep("set")
+		l.name()
+		if l.keep("to") {
+			l.primary()
+			l.mustKeep("default")
+			l.primary()
+		}
+		l.mustKeep("using")
+		l.name()
+	}
+}
+
+func (l *lowerer) atSetOperation() bool {
+	switch l.keyword() {
+	case "union", "intersect", "except":
+		return true
+	case "minus":
+		return l.syntax.has(minus)
+	case "full", "outer":
+		return l.peek(1).is("union") || l.peek(1).is("outer") && l.peek(2).is("union")
+	}
+	return false
+}
+
+func (l *lowerer) setOperations() {
+	for l.atSetOperation() {
+		padded := l.skip("full", "outer") || l.skip("full") || l.skip("outer")
+		if l.skip("minus") {
+			l.write("except")
+		} else {
+			l.write(l.next().text)
+		}
+		_ = l.keep("all") || l.skip("distinct")
+		byName := l.skip("by", "name") || l.skip("strict", "corresponding") || padded && l.skip("corresponding")
+		l.require(byName && !l.syntax.has(native) || !byName && !padded)
+		start := l.mark()
+		if l.sees("(") {
+			l.subquery()
+		} else if l.sees("with") && !l.syntax.has(native) {
+			l.unsupported("WITH after a set operator")
+		} else {
+			l.limitArm(start, l.simpleQuery(false))
+		}
+		if byName {
+			flags := flag(ByName)
+			if padded {
+				flags += "," + flag("padded")
+			}
+			l.wrap(start, "select "+flags+" from (")
+			l.flagged = true
+			l.grow()
+			if l.sees("intersect") {
+				l.unsupported("INTERSECT after BY NAME")
+			}
+		}
+		l.grow()
+	}
+}
+
+// limitArm gives one arm of a set operation the LIMIT that its TOP became.
+func (l *lowerer) limitArm(start mark, top stretch) {
+	if !top.empty() {
+		l.paste(top)
+		l.wrap(start, "(")
+	}
+}
+
+// simpleQuery reads a query with no set operator or ORDER BY, and returns its TOP as a LIMIT.
+func (l *lowerer) simpleQuery(first bool) (top stretch) {
+	switch {
+	case l.sees("values"):
+		start := l.mark()
+		l.values()
+		if l.atAlias() {
+			l.wrap(start, "select * from (")
+			l.tableAlias()
+		}
+	case l.skip("table"):
+		l.write("select * from")
+		l.tableName()
+	case l.syntax.has(pivotStatements) && isPivotStatement(l.token()):
+		l.pivotStatement()
+	default:
+		top = l.selectList()
+		l.selectClauses(first)
+	}
+	return top
+}
+
+func (l *lowerer) values() {
+	l.mustKeep("values")
+	l.list(func() {
+		if l.seesAll("row", "(") && !l.syntax.has(native) {
+			l.next()
+		}
+		if l.sees("(") && l.afterBracket(0).kind != operatorToken && !l.afterBracket(0).is("::") {
+			l.enclose("(", l.namedValue)
+			return
+		}
+		l.write("(")
+		l.expression()
+		l.write(")")
+	})
+}
+
+// selectList reads SELECT and FROM, in either order.
+func (l *lowerer) selectList() (top stretch) {
+	var from stretch
+	if l.syntax.has(fromFirst) && l.sees("from") {
+		if from = l.aside(l.from); !l.sees("select") {
+			l.write("select *")
+			l.paste(from)
+			return top
+		}
+	}
+	l.mustKeep("select")
+	top = l.aside(l.top)
+	if l.keep("distinct") {
+		if l.keep("on") {
+			l.enclose("(", l.expression)
+		}
+	} else {
+		l.skip("all")
+	}
+	if top.empty() {
+		top = l.aside(l.top)
+	}
+	if l.skip("as", "struct") {
+		l.write(flag(AsStruct) + ",")
+		l.flagged = true
+	} else if l.seesAll("as", "value") {
+		l.selectValue()
+		l.from()
+		return top
+	}
+	if !l.syntax.has(native) || !l.atListEnd() {
+		l.list(l.selectItem)
+	}
+	if l.sees("into") {
+		l.unsupported("SELECT INTO")
+	}
+	if l.paste(from); from.empty() {
+		l.from()
+	}
+	return top
+}
+
+// selectValue reads SELECT AS VALUE e. Used as a table, its columns are the fields of e.
+func (l *lowerer) selectValue() {
+	l.mustSkip("as", "value")
+	start := l.mark()
+	if l.seesAll("struct", "(") && l.afterBracket(1).isAny("from", ")") {
+		l.next()
+		l.write(flag(AsStruct) + ",")
+		l.flagged = true
+		l.bracketed(l.selectItem)
+		return
+	}
+	l.expression()
+	l.wrap(start, Star+"((")
+	l.write(".*)")
+}
+
+func (l *lowerer) top() {
+	if l.syntax.has(selectTop) && l.sees("top") && l.peek(1).kind == numberToken {
+		l.next()
+		l.write("limit")
+		l.write(l.next().text)
+	}
+}
+
+func (l *lowerer) selectItem() {
+	if l.atPrefixAlias() {
+		alias := l.aside(l.label)
+		l.next()
+		l.expression()
+		l.write("as")
+		l.paste(alias)
+		return
+	}
+	l.item = l.at
+	l.expression()
+	// Any keyword can be a label where the item ends right after it.
+	bare := l.token().kind == wordToken && l.peek(1).isAny(",", "from") && !l.atListEnd()
+	if l.seesAll("as", "(") {
+		l.unsupported("a list of aliases for one item")
+	}
+	if l.skip("as") || bare || l.atAlias() {
+		l.write("as")
+		l.label()
+	}
+}
+
+func (l *lowerer) atPrefixAlias() bool {
+	return l.syntax.has(prefixAliases) && l.peek(1).is(":")
+}
+
+// atAlias reports whether an alias follows, with or without AS.
+func (l *lowerer) atAlias() bool {
+	t := l.token()
+	if t.kind != wordToken {
+		return t.kind == quotedToken
+	}
+	return t.text == "as" || l.words.keywords[t.text]&(reservedWord|clauseWord) == 0 && !l.atListEnd()
+}
+
+// atListEnd reports whether a closing bracket or the next clause follows.
+func (l *lowerer) atListEnd() bool {
+	switch l.keyword() {
+	case ")", "]", "}", ";", "from", "where", "having", "select", "into":
+		return true
+	case "group", "order", "sort", "cluster", "distribute", "connect":
+		return l.peek(1).is("by")
+	case "start":
+		return l.peek(1).is("with")
+	case "window":
+		return l.peek(1).isName() && l.peek(2).is("as")
+	case "qualify":
+		return l.syntax.has(qualify)
+	case "limit", "offset":
+		return l.peek(1).kind == numberToken || l.words.keywords[l.keyword()]&reservedWord != 0
+	case "fetch":
+		return l.peek(1).isAny("first", "next")
+	case "using":
+		return l.peek(1).is("sample")
+	}
+	return l.token().kind == endToken || l.atSetOperation()
+}
+
+// selectClauses reads from WHERE on. The clauses that PostgreSQL lacks join its WINDOW clause.
+func (l *lowerer) selectClauses(first bool) {
+	if l.keep("where") {
+		l.expression()
+	}
+	if l.seesAll("start", "with") || l.seesAll("connect", "by") {
+		l.unsupported("CONNECT BY")
+	}
+	if l.keep("group", "by") {
+		l.groupBy()
+	}
+	if l.keep("having") {
+		l.expression()
+	}
+	windows := l.aside(l.windowClause)
+	filter := l.aside(func() {
+		if l.syntax.has(qualify) && l.skip("qualify") {
+			l.write(Qualify + " as (partition by (")
+			l.expression()
+			l.write("))")
+		}
+	})
+	if windows.empty() {
+		windows = l.aside(l.windowClause)
+	}
+	separator := "window"
+	for _, clause := range [...]stretch{windows, filter} {
+		if !clause.empty() {
+			l.write(separator)
+			l.paste(clause)
+			separator = ","
+		}
+	}
+	// After a later arm of a set operation, SORT BY would belong to the whole.
+	for n := 1; l.seesAll("using", "sample") || first && l.atDistribution(); n++ {
+		l.write(separator + " " + Step + strconv.Itoa(n) + " as (partition by")
+		l.step()
+		l.write(")")
+		separator = ","
+	}
+}
+
+func (l *lowerer) atDistribution() bool {
+	return l.syntax.has(hiveClauses) && l.token().isAny("sort", "cluster", "distribute") && l.peek(1).is("by")
+}
+
+func (l *lowerer) step() {
+	if l.skip("using", "sample") {
+		l.sample()
+		return
+	}
+	l.writeString(l.next().text + " by")
+	l.next()
+	l.write(",")
+	l.list(func() {
+		l.expression()
+		for l.token().isAny("asc", "desc", "nulls", "first", "last") {
+			l.write(",")
+			l.writeWord(l.next().text)
+		}
+	})
+}
+
+func (l *lowerer) groupBy() {
+	if l.sees("all") || l.syntax.has(groupByAuto) && l.sees("auto") {
+		l.next()
+		if l.atListEnd() {
+			l.require(!l.syntax.has(native))
+			l.write(All + "()")
+			return
+		}
+		if l.peek(-1).is("auto") {
+			l.at--
+		}
+	}
+	l.keep("distinct")
+	start := l.mark()
+	l.list(l.groupItem)
+	if l.skip("with", "rollup") || l.skip("with", "cube") {
+		l.wrap(start, l.peek(-1).text+"(")
+	}
+}
+
+func (l *lowerer) groupItem() {
+	outer := l.enter()
+	switch {
+	case l.keep("(", ")"):
+	case l.token().isAny("rollup", "cube") && l.peek(1).is("("):
+		l.enclose(l.next().text+"(", l.expression)
+	case l.keep("grouping", "sets"):
+		l.enclose("(", l.groupItem)
+	default:
+		l.expression()
+	}
+	l.leave(outer)
+}
+
+// queryTail reads the clauses that follow the last arm of a query.
+func (l *lowerer) queryTail() {
+	if l.keep("order", "by") {
+		if !l.syntax.has(native) && l.skip("all") {
+			l.write(All + "()")
+			l.direction()
+		} else {
+			l.list(l.sortItem)
+		}
+	}
+	for {
+		switch {
+		case l.keep("limit"):
+			l.limit()
+		case l.keep("offset"):
+			l.expression()
+			l.skipAny("row", "rows")
+		case l.skip("fetch"):
+			l.fetch()
+		case l.keep("for", "update"), l.keep("for", "share"), l.keep("for", "no", "key", "update"), l.keep("for", "key", "share"):
+			if l.keep("of") {
+				l.list(l.name)
+			}
+			_ = l.keep("nowait") || l.keep("skip", "locked")
+		case l.skip("with", "no", "schema", "binding"):
+		default:
+			return
+		}
+	}
+}
+
+func (l *lowerer) limit() {
+	if l.keep("all") {
+		return
+	}
+	start := l.mark()
+	l.expression()
+	if l.skipAny("%", "percent") != "" {
+		l.wrap(start, operator+"('percent',")
+	}
+}
+
+func (l *lowerer) fetch() {
+	l.skipAny("first", "next")
+	l.write("fetch first (")
+	if l.token().isAny("row", "rows") {
+		l.write("1")
+	} else {
+		l.expression()
+	}
+	l.write(") rows")
+	l.skipAny("row", "rows")
+	if !l.keep("with", "ties") {
+		l.skip("only")
+		l.write("only")
+	}
+}
+
+func (l *lowerer) sortItem() {
+	l.expression()
+	l.direction()
+}
+
+func (l *lowerer) direction() {
+	if l.sees("using") && l.peek(1).kind == operatorToken {
+		l.keep("using", l.peek(1).text)
+	} else if !l.skip("asc") {
+		l.keep("desc")
+	}
+	_ = l.keep("nulls", "first") || l.keep("nulls", "last")
+}

@@ -1,0 +1,104 @@
+package parser
+
+import "strings"
+
+// Word is a keyword, name, literal, operator or punctuation mark.
+type Word struct {
+	// Text is a keyword or unquoted name in lower case, the tree's form of a quoted name, and anything else as written.
+	Text   string
+	IsName bool
+	// Start and End are its byte offsets in the SQL.
+	Start, End int
+}
+
+// Statements splits SQL that need not parse into statements, and those into words, without comments.
+func (d *Dialect) Statements(sql string) ([][]Word, error) {
+	var tokens []token
+	if err := catch(func() { tokens = d.lex(sql, nil) }); err != nil {
+		return nil, err
+	}
+	var statements [][]Word
+	var words []Word
+	for _, t := range tokens {
+		if t.kind == endToken || t.is(";") {
+			if len(words) > 0 {
+				statements, words = append(statements, words), nil
+			}
+			continue
+		}
+		word := Word{Text: sql[t.pos:t.end], IsName: t.isName(), Start: int(t.pos), End: int(t.end)}
+		if t.kind == wordToken {
+			word.Text = t.text
+		} else if t.kind == quotedToken {
+			word.Text = d.Ident(t.text, true)
+		}
+		words = append(words, word)
+	}
+	return statements, nil
+}
+
+// OneQuery returns sql without a closing semicolon or comment if it is certain to be a single statement that only
+// reads. It works on words, so it accepts queries that Parse cannot read. What a function does is beyond it.
+func (d *Dialect) OneQuery(sql string) (string, error) {
+	var end int32
+	err := catch(func() {
+		l := lowerer{dialect: d, syntax: d.syntax, words: d.words(), sql: sql, tokens: d.lex(sql, nil)}
+		matchBrackets(l.tokens)
+		end = l.readOnly()
+	})
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimPrefix(sql[:end], string(byteOrderMark)), nil
+}
+
+// readOnly checks the words of a query and returns the offset of its end.
+func (l *lowerer) readOnly() int32 {
+	for l.sees("(") {
+		l.next()
+	}
+	if t := l.token(); !t.isAny("select", "with", "values", "table", "from") && !isPivotStatement(t) {
+		giveUp(int(t.pos), "the SQL is not a query")
+	}
+	unpivots := l.sees("unpivot") || l.sees("pivot_longer")
+	for l.next(); l.token().kind != endToken && !l.sees(";"); l.next() {
+		t := l.token()
+		unpivots = unpivots || t.isAny("unpivot", "pivot_longer")
+		if l.atWrite(unpivots) {
+			giveUp(int(t.pos), "the query writes, with %s", upperASCII(t.text))
+		}
+		// Snowflake chains statements with this operator.
+		if t.is("->>") && l.syntax.has(variantPaths) {
+			giveUp(int(t.pos), "a second statement follows the query")
+		}
+	}
+	end := l.peek(-1).end
+	l.finish()
+	return end
+}
+
+// atWrite reports whether the word at the cursor starts a statement or clause that writes, rather than being a name.
+func (l *lowerer) atWrite(unpivots bool) bool {
+	before, next := l.peek(-1), l.peek(1)
+	if before.is(".") {
+		return false
+	}
+	// What is written to is a name, where a column would be followed by an operator or a clause.
+	target := next.kind == quotedToken || next.isAny("only", "table") ||
+		next.kind == wordToken && l.words.keywords[next.text]&(reservedWord|clauseWord) == 0
+	switch l.keyword() {
+	case "into":
+		return !unpivots || !l.syntax.has(pivotStatements) || !next.is("name") || !l.peek(3).isAny("value", "values")
+	case "delete":
+		return !before.is("as") && (target || next.is("from"))
+	case "insert", "merge":
+		return !before.is("as") && target
+	case "update":
+		return !before.isAny("as", "for", "key") && (target || before.isAny("(", ")") && next.isName() && l.peek(2).isAny("set", ".", "as"))
+	case "procedure":
+		return before.is("as") && next.isAny("(", "returns")
+	case "create", "drop", "alter", "truncate", "copy", "call", "export":
+		return before.is("|>") || before.isAny("(", ")") && target
+	}
+	return false
+}
