@@ -1,6 +1,9 @@
 package warehouse
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // SQLFor returns the spellings of the dialect with the given name.
 func SQLFor(dialect string) (*SQL, error) {
@@ -27,6 +30,9 @@ func SQLFor(dialect string) (*SQL, error) {
 	return s, nil
 }
 
+// wideSum is for dialects whose sum of 64-bit integers is a 64-bit integer.
+const wideSum = "sum(cast($1 as decimal(38, 0)))"
+
 // standard holds the spellings that most dialects share.
 func standard() *SQL {
 	return &SQL{
@@ -34,8 +40,10 @@ func standard() *SQL {
 		TimestampType: "timestamp",
 
 		quote:      `"`,
+		fold:       strings.ToLower,
 		same:       "($1 is not distinct from $2)",
 		digest:     "md5($1)",
+		sum:        "sum($1)",
 		addSeconds: "($1 + interval '$2 seconds')",
 		seedTypes:  seedTypes{"integer", "float8", "date", "timestamp without time zone", "boolean", "text"},
 		instant:    "cast($1 as timestamp with time zone)",
@@ -47,7 +55,7 @@ func standard() *SQL {
 		},
 		createTable: "create table $1 as $2",
 		fence:       "$1",
-		dropSchema:  "drop schema if exists $1 cascade",
+		cascades:    true,
 	}
 }
 
@@ -67,11 +75,12 @@ func (s *SQL) postgres() {
 	s.readClock("$1", "transaction_timestamp(", "statement_timestamp(", "clock_timestamp(")
 	s.readClock("cast($1 as time with time zone)", "current_time")
 	s.readClock("cast($1 as time)", "localtime")
-	s.createTable = "create unlogged table $1 as $2"
+	s.createTable, s.analyze = "create unlogged table $1 as $2", "analyze $1"
 	// A read-only transaction cannot start a CREATE TABLE AS, but can finish one. OFFSET is evaluated before the query
 	// under it, so that query runs read-only, with every function that it calls, and cannot switch back.
 	s.fence = "select * from (\n$1\n) as fenced offset length(pg_catalog.set_config('transaction_read_only', 'on', true)) - 2"
-	s.dropSuffix = " cascade"
+	s.explain = "explain (costs off) $1"
+	s.readOnly, s.dropSuffix = "set transaction read only", " cascade"
 }
 
 func (s *SQL) redshift() {
@@ -85,15 +94,16 @@ func (s *SQL) redshift() {
 		Binary:   "to_hex($1)",
 	}
 	s.hexNumber = "strtol($1, 16)"
+	s.sum = wideSum
 	s.addSeconds = "dateadd(second, $2, $1)"
 	s.seedTypes.text = "varchar(65535)"
 	s.readClock("cast($1 as timestamp)", "sysdate")
 	s.readClock("date_trunc('second', cast($1 as timestamp))", "getdate(")
-	s.dropSuffix = " cascade"
+	s.readOnly, s.dropSuffix = "set transaction read only", " cascade"
 }
 
 func (s *SQL) duckdb() {
-	s.DoubleType = "double"
+	s.DoubleType, s.fold = "double", nil
 	s.hexNumber = "cast('0x' || $1 as bigint)"
 	s.text = map[Family]string{JSON: "cast(json($1) as varchar)"}
 	s.addSeconds = "($1 + to_seconds($2))"
@@ -112,14 +122,17 @@ func (s *SQL) trino() {
 	}
 	s.digest = "lower(to_hex(md5(to_utf8($1))))"
 	s.hexNumber = "from_base($1, 16)"
+	s.sum = wideSum
 	s.addSeconds = "date_add('second', $2, $1)"
 	s.seedTypes = seedTypes{"integer", "double", "date", "timestamp", "boolean", "varchar"}
 	s.instant = "at_timezone(cast($1 as timestamp(3) with time zone), current_timezone())"
+	s.cascades = false // only some connectors can
 }
 
 func (s *SQL) snowflake() {
 	s.TimestampType = "timestamp_ntz"
-	s.backslashes, s.upperCase = true, true
+	s.backslashes, s.fold = true, strings.ToUpper
+	s.writers = []string{"nextval", "getnextval", "system$"}
 	s.text = map[Family]string{
 		JSON:      "to_json(cast($1 as variant))",
 		Nested:    "to_json(cast($1 as variant))",
@@ -137,7 +150,7 @@ func (s *SQL) snowflake() {
 
 func (s *SQL) bigquery() {
 	s.TextType, s.BigintType, s.DoubleType, s.DecimalType = "string", "int64", "float64", "bignumeric"
-	s.quote, s.backslashes, s.nameBackslashes = "`", true, true
+	s.quote, s.backslashes, s.nameBackslashes, s.fold = "`", true, true, nil
 	s.text = map[Family]string{
 		JSON:     "if($1 is null, null, to_json_string($1))",
 		Nested:   "if($1 is null, null, to_json_string($1))",
@@ -146,6 +159,7 @@ func (s *SQL) bigquery() {
 	}
 	s.digest = "to_hex(md5($1))"
 	s.hexNumber = "cast('0x' || $1 as int64)"
+	s.sum = "sum(cast($1 as bignumeric))"
 	s.addSeconds = "timestamp_add($1, interval $2 second)"
 	s.seedTypes = seedTypes{"int64", "float64", "date", "datetime", "bool", "string"}
 	s.instant = "cast($1 as timestamp)"
@@ -156,10 +170,11 @@ func (s *SQL) bigquery() {
 
 func (s *SQL) databricks() {
 	s.TextType, s.DoubleType = "string", "double"
-	s.quote, s.backslashes = "`", true
+	s.quote, s.backslashes, s.fold = "`", true, nil
 	s.same = "($1 <=> $2)"
 	s.text = map[Family]string{JSON: "to_json($1)", Nested: "to_json($1)", Geometry: "st_asewkt($1)", Binary: "hex($1)"}
 	s.hexNumber = "cast(conv($1, 16, 10) as bigint)"
+	s.sum = wideSum
 	s.addSeconds = "timestampadd(second, $2, $1)"
 	s.seedTypes = seedTypes{"bigint", "double", "date", "timestamp", "boolean", "string"}
 	s.instant = "cast($1 as timestamp)"

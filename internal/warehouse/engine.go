@@ -13,7 +13,11 @@ import (
 )
 
 // Engine carries SQL to one kind of database. It is safe for concurrent use, and stops a statement when its context ends.
+// It marks with Unavailable each error that is not the database's verdict on the SQL.
 type Engine interface {
+	// Database names the database that unqualified relations are in, and ScratchDatabase the one that holds scratch.
+	Database() string
+	ScratchDatabase() string
 	// Exec runs one statement that changes scratch.
 	Exec(ctx context.Context, statement string) error
 	// Query runs one query, read-only where the database has such a mode.
@@ -22,15 +26,15 @@ type Engine interface {
 	Columns(ctx context.Context, relation string) ([]Column, error)
 	// Schemas lists the schemas of the database that holds scratch.
 	Schemas(ctx context.Context) ([]string, error)
-	// Objects lists the tables and views in one of those schemas.
-	Objects(ctx context.Context, schema string) ([]Object, error)
+	// Tables lists the tables in one of those schemas.
+	Tables(ctx context.Context, schema string) ([]string, error)
 	Close() error
 }
 
 // Copier is an Engine with a quicker way to load rows than INSERT.
 type Copier interface {
-	// Copy appends rows, each with a cell for every column, to a table in scratch.
-	Copy(ctx context.Context, table manifest.Relation, rows [][]manifest.Cell) error
+	// Copy appends one or more rows, each with a cell for every column, to a table in scratch that is given as SQL.
+	Copy(ctx context.Context, table string, rows [][]manifest.Cell) error
 }
 
 // FileReader is an Engine that can read a source from files.
@@ -45,12 +49,6 @@ type Registrar interface {
 	Register(ctx context.Context, run string) error
 	// Alive reports whether a run is registered.
 	Alive(ctx context.Context, run string) (bool, error)
-}
-
-// Object is a table or a view.
-type Object struct {
-	Name string
-	View bool
 }
 
 // Column is a column of a relation or of a query's result.

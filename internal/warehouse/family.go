@@ -20,7 +20,7 @@ const (
 	// Nested holds arrays, structs and maps.
 	Nested   Family = "nested"
 	Geometry Family = "geometry"
-	// Other holds the rest, such as uuid, interval and enums. They compare by their text.
+	// Other holds the rest, such as uuid, interval, enums and citext. They compare by their text.
 	Other Family = "other"
 )
 
@@ -52,7 +52,7 @@ func (c Column) Family() Family {
 		return Decimal
 	case "real", "float", "double", "float4", "float8", "float64":
 		return Float
-	case "text", "varchar", "char", "character", "string", "bpchar", "nvarchar", "nchar", "name", "citext":
+	case "text", "varchar", "char", "character", "string", "bpchar", "nvarchar", "nchar", "name":
 		return Text
 	case "boolean", "bool":
 		return Boolean

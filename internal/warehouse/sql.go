@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,9 +25,9 @@ type SQL struct {
 	backslashes, nameBackslashes bool
 	// awkwardString, if set, is the form of a string that holds a backslash, whose plain meaning hangs on a setting.
 	awkwardString string
-	// upperCase is whether unquoted names are stored in upper case.
-	upperCase bool
-	same      string
+	// fold gives the stored form of a name that was not quoted. It is nil where names are stored as written.
+	fold func(string) string
+	same string
 	// text holds the families that a cast to TextType refuses or garbles.
 	text map[Family]string
 	// digest gives the MD5 of a text as 32 lower-case hex digits, and hexNumber reads 15 of them as an integer.
@@ -39,8 +40,18 @@ type SQL struct {
 	instant string
 	// createTable makes the table $1 from the query $2, and fence keeps the query $1 from writing.
 	createTable, fence string
-	// dropSchema drops the schema $1 with all that it holds, and dropSuffix ends the drop of a table or view.
-	dropSchema, dropSuffix string
+	// explain, if set, plans the query $1, and analyze gathers the statistics of the table $1.
+	explain, analyze string
+	// sum adds up the integers $1 without overflow.
+	sum string
+	// readOnly, if set, is the statement that keeps the rest of a transaction from writing.
+	readOnly string
+	// writers are the built-in functions that write, in a database with no read-only mode to stop them. One that ends
+	// in $ is a prefix.
+	writers []string
+	// cascades is whether a schema can be dropped with all that it holds. dropSuffix ends the drop of a table.
+	cascades   bool
+	dropSuffix string
 }
 
 // seedTypes are the types that a dialect's dbt adapter gives to the columns of a seed.
@@ -64,11 +75,14 @@ func (s *SQL) Name(name string) string {
 
 // Fold returns the name under which the database stores a name that was not quoted.
 func (s *SQL) Fold(name string) string {
-	if s.upperCase {
-		return strings.ToUpper(name)
+	if s.fold == nil {
+		return name
 	}
-	return strings.ToLower(name)
+	return s.fold(name)
 }
+
+// ReadOnly returns the statement that keeps the rest of a transaction from writing, or "" if the dialect has none.
+func (s *SQL) ReadOnly() string { return s.readOnly }
 
 // Relation quotes each part of a relation's name. It is for names as the database stores them, such as those of scratch.
 func (s *SQL) Relation(relation manifest.Relation) string {
@@ -79,6 +93,29 @@ func (s *SQL) Relation(relation manifest.Relation) string {
 		}
 	}
 	return strings.Join(parts, ".")
+}
+
+// Path returns the parts of a relation's name as the database stores them, or nil if the SQL is not such a name.
+func (s *SQL) Path(relation string) []string {
+	quote := regexp.QuoteMeta(s.quote)
+	part := regexp.MustCompile(fmt.Sprintf(`^\s*(?:%[1]s((?:[^%[1]s]|%[1]s%[1]s)+)%[1]s|([^\s.()'%[1]s]+))\s*(?:\.|$)`, quote))
+	var path []string
+	for relation != "" {
+		match := part.FindStringSubmatch(relation)
+		switch {
+		case match == nil:
+			return nil
+		case match[1] == "":
+			path = append(path, s.Fold(match[2]))
+		case s.nameBackslashes:
+			// One pair of quotes can hold a whole path.
+			path = append(path, strings.Split(match[1], ".")...)
+		default:
+			path = append(path, strings.ReplaceAll(match[1], s.quote+s.quote, s.quote))
+		}
+		relation = relation[len(match[0]):]
+	}
+	return path
 }
 
 // String quotes a text.
@@ -115,6 +152,17 @@ func (s *SQL) Text(value string, column Column) string {
 		return fill(template, value)
 	}
 	return s.Cast(value, s.TextType)
+}
+
+// Sum adds up the values of a numeric column. It does not overflow on 64-bit integers, nor round to 32-bit floats.
+func (s *SQL) Sum(value string, column Column) string {
+	switch column.Family() {
+	case Integer:
+		return fill(s.sum, value)
+	case Float:
+		value = s.Cast(value, s.DoubleType)
+	}
+	return "sum(" + value + ")"
 }
 
 // Comparable returns the value of a column in a form that can be compared, grouped and sorted.
