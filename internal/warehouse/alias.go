@@ -8,6 +8,15 @@ import (
 // aliasPlaces gives each place in a query the name that it was asked for, as an alias. In an existing schema a table
 // cannot have that name itself, and SQL may say `select orders.id from {{ ref('orders') }}`.
 func (w *Warehouse) aliasPlaces(query written) []edit {
+	// Only a name that the query uses needs an alias. Two places of one name could not both have it.
+	used := map[string]bool{}
+	for i := range query.words {
+		word := strings.Trim(query.at(i), w.SQL.quote)
+		if name, isPlace := w.scratch.askedName(word); isPlace && query.at(i+1) == "." {
+			word = strings.ToLower(name)
+		}
+		used[word] = true
+	}
 	var edits []edit
 	// first is where the dotted name that word i ends began.
 	for i, first := 0, 0; i < len(query.words); i++ {
@@ -15,7 +24,7 @@ func (w *Warehouse) aliasPlaces(query written) []edit {
 			first = i
 		}
 		name, isPlace := w.scratch.askedName(strings.Trim(query.at(i), w.SQL.quote))
-		if !isPlace {
+		if !isPlace || !used[strings.ToLower(name)] {
 			continue
 		}
 		name = w.SQL.Name(w.SQL.Fold(name))

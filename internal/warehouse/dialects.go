@@ -80,6 +80,7 @@ func (s *SQL) postgres() {
 	// under it, so that query runs read-only, with every function that it calls, and cannot switch back.
 	s.fence = "select * from (\n$1\n) as fenced offset length(pg_catalog.set_config('transaction_read_only', 'on', true)) - 2"
 	s.explain = "explain (costs off) $1"
+	s.bareSchemas = true
 	s.readOnly, s.dropSuffix = "set transaction read only", " cascade"
 }
 
@@ -99,6 +100,7 @@ func (s *SQL) redshift() {
 	s.seedTypes.text = "varchar(65535)"
 	s.readClock("cast($1 as timestamp)", "sysdate")
 	s.readClock("date_trunc('second', cast($1 as timestamp))", "getdate(")
+	s.bareSchemas = true
 	s.readOnly, s.dropSuffix = "set transaction read only", " cascade"
 }
 

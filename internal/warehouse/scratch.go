@@ -125,6 +125,9 @@ func (w *Warehouse) createSchema(ctx context.Context, schema string) error {
 
 // spell gives a schema of the database that holds scratch, or a table in one, as SQL.
 func (w *Warehouse) spell(schema, table string) string {
+	if table == "" && w.SQL.bareSchemas {
+		return w.SQL.Name(schema)
+	}
 	return w.SQL.Relation(manifest.Relation{Database: w.engine.ScratchDatabase(), Schema: schema, Identifier: table})
 }
 

@@ -49,6 +49,8 @@ type SQL struct {
 	// writers are the built-in functions that write, in a database with no read-only mode to stop them. One that ends
 	// in $ is a prefix.
 	writers []string
+	// bareSchemas is whether CREATE and DROP SCHEMA refuse the name of the database.
+	bareSchemas bool
 	// cascades is whether a schema can be dropped with all that it holds. dropSuffix ends the drop of a table.
 	cascades   bool
 	dropSuffix string
