@@ -285,7 +285,7 @@ func verdicts(s session) {
 	} {
 		_, queryErr := s.Query(s.Context(), query)
 		for _, err := range []error{queryErr, s.CreateTable(s.Context(), s.Place("bad"), query)} {
-			if !isVerdict(err) || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "LINE") {
+			if !isVerdict(err) || !strings.Contains(err.Error(), cause) || strings.Contains(strings.ToLower(err.Error()), "line ") {
 				s.Errorf("%s: %v", query, err)
 			}
 		}

@@ -118,7 +118,7 @@ func (s *SQL) trino() {
 	s.DoubleType, s.TimestampType = "double", "timestamp(6)"
 	s.text = map[Family]string{
 		JSON:     "json_format($1)",
-		Nested:   "if($1 is not null, format('%s', $1))",
+		Nested:   "json_format(cast($1 as json))",
 		Geometry: "to_geojson_geometry(to_spherical_geography($1))",
 		Binary:   "to_hex($1)",
 	}

@@ -117,8 +117,8 @@ func entry[T any](values map[string]*T, key string) *T {
 
 func (w *Warehouse) createSchema(ctx context.Context, schema string) error {
 	err := w.exec(ctx, "create schema if not exists "+w.spell(schema, ""))
-	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrUnavailable) {
-		return Unavailable(fmt.Errorf("cannot create a schema for scratch (scratch_schema can name an existing one): %w", err))
+	if err != nil && ctx.Err() == nil {
+		return Unavailable(fmt.Errorf("%w; if this role cannot create schemas, name an existing one as scratch_schema", err))
 	}
 	return err
 }

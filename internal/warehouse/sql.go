@@ -122,13 +122,12 @@ func (s *SQL) Path(relation string) []string {
 
 // String quotes a text.
 func (s *SQL) String(text string) string {
-	awkward := s.awkwardString != "" && strings.Contains(text, `\`)
-	if !s.backslashes && !awkward {
-		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if s.backslashes {
+		return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`, "\n", `\n`, "\r", `\r`).Replace(text) + "'"
 	}
-	quoted := "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`, "\n", `\n`, "\r", `\r`).Replace(text) + "'"
-	if awkward {
-		return fill(s.awkwardString, strings.ReplaceAll(quoted, `\'`, `\047`))
+	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if s.awkwardString != "" && strings.Contains(text, `\`) {
+		return fill(s.awkwardString, strings.ReplaceAll(quoted, `\`, `\\`))
 	}
 	return quoted
 }

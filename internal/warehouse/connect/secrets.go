@@ -44,7 +44,7 @@ func secretsIn(dsn string) []string {
 		return withDecoded(secrets)
 	}
 	value := `[^\s&]*`
-	if !strings.Contains(dsn, "?") {
+	if question := strings.Index(dsn, "?"); question < 0 || question > strings.Index(dsn, "=") {
 		value = `\S*` // only in a URL does & end a value
 	}
 	pair := regexp.MustCompile(`(\w+)\s*=\s*(?:'((?:[^'\\]|\\.)*)'|(` + value + `))`)

@@ -5,7 +5,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/trinodb/trino-go-client/trino"
 
@@ -98,7 +100,9 @@ func verdict(err error) error {
 	if !ok {
 		return warehouse.Unavailable(err)
 	}
-	err = errors.New(failure.Message)
+	// The position is one in our statement around the user's query.
+	position := fmt.Sprintf("line %d:%d: ", failure.ErrorLocation.LineNumber, failure.ErrorLocation.ColumnNumber)
+	err = errors.New(strings.TrimPrefix(failure.Message, position))
 	outside := []string{"PERMISSION_DENIED", "ABANDONED_QUERY", "ADMINISTRATIVELY_KILLED", "USER_CANCELED"}
 	if failure.ErrorType != "USER_ERROR" || slices.Contains(outside, failure.ErrorName) {
 		return warehouse.Unavailable(err)
