@@ -273,6 +273,8 @@ func (l *lowerer) argument(c *call) {
 		l.argumentValue()
 	case c.name == "position" && c.count == 1:
 		l.operators(otherPower)
+	case c.name == "xmlelement" && c.place == 0 && l.skip("name"):
+		l.writeString(l.readName())
 	case t.is("variadic") && l.syntax.has(native):
 		l.keep("variadic")
 		l.expression()
@@ -286,10 +288,15 @@ func (l *lowerer) argument(c *call) {
 }
 
 func (l *lowerer) argumentValue() {
-	if l.token().isAny("table", "model") && !l.syntax.has(native) && (l.peek(1).is("(") || l.peek(1).isName() && l.peek(2).isAny(".", ",", ")")) {
-		l.unsupported("a table as an argument")
+	switch start := l.mark(); {
+	case l.atTableArgument():
+		l.tableArgument()
+	case l.sees("select") && !l.syntax.has(native):
+		l.query()
+		l.wrap(start, "(")
+	default:
+		l.expression()
 	}
-	l.expression()
 }
 
 // keywordArgument reads an argument that is a word rather than a value, such as the DAY of DATEADD(DAY, 1, d).

@@ -30,7 +30,7 @@ func (d *Dialect) impossiblePair(a, b *token) string {
 		return "a value is missing beside this comma"
 	case a.is(",") && b.is("from") && d.syntax.has(strictCommas):
 		return "a comma stands before FROM"
-	case b.kind == endToken && a.isAny("=", "<>", "!=", "<", "<=", "+", "-", "/", "||", "::"):
+	case b.kind == endToken && a.isAny("=", "<>", "!=", "<", "<=", "||", "::"):
 		return "the query ends in an operator"
 	}
 	return ""

@@ -47,9 +47,11 @@ type Dialect struct {
 	RenamesDuplicates bool
 	// FailsOnUnusedCTE is whether a bad name in a CTE that nothing reads fails the query.
 	FailsOnUnusedCTE Verdict
+	// KeepsSourceCase is whether SELECT ID FROM t spells its output as t spells the column.
+	KeepsSourceCase bool
 	// NamesCalls is whether an item with no alias takes PostgreSQL's name: the function's, or the cast column's.
 	NamesCalls bool
-	// NullsSortHigh is whether NULLs come last in ascending order and first in descending.
+	// NullsSortHigh is whether NULLs come last in ascending order and first in descending. No leaves open where they go.
 	NullsSortHigh Verdict
 
 	syntax syntax

@@ -38,12 +38,12 @@ func dialects() []Dialect {
 		Name: "duckdb", IgnoresCase: true,
 		AliasInSelect: true, AliasInWhere: true, AliasInHaving: true, GroupPrefersAlias: No,
 		StructFields: true, WholeRow: true, ImplicitLateral: true, SetsInSelect: true, UsingKeepsPlace: true,
-		RenamesDuplicates: true, FailsOnUnusedCTE: No, NullsSortHigh: No,
+		RenamesDuplicates: true, KeepsSourceCase: true, FailsOnUnusedCTE: No, NullsSortHigh: No,
 		valuesPrefix: "col",
 		syntax: nestedComments | wideSpaces | escapeStrings | dollarQuotes | digitGroups | hashPositions | keepsCase |
-			freeOperators | doubleEquals | bracketLists | structLiterals | lambdas | methodCalls |
+			freeOperators | doubleEquals | bracketLists | structLiterals | lambdas | methodCalls | columnsBeforeCalls |
 			trailingCommas | prefixAliases | starModifiers | columnsCalls | fromFirst | qualify |
-			fileTables | timeTravel | pivots | pivotStatements,
+			fileTables | commaJoins | timeTravel | pivots | pivotStatements,
 	}, {
 		Name: "snowflake", SwapsCase: true,
 		AliasInSelect: true, AliasInWhere: true, AliasInHaving: true, GroupPrefersAlias: No,
@@ -51,7 +51,7 @@ func dialects() []Dialect {
 		valuesPrefix:      "column", valuesBase: 1,
 		syntax: slashComments | backslashes | dollarQuotes | dollarPositions | identifierCalls |
 			variantPaths | bracketLists | lambdas |
-			trailingCommas | selectTop | starModifiers | qualify | minus |
+			trailingCommas | selectTop | starModifiers | qualify | connectBy | minus |
 			commaJoins | bareJoins | matchConditions | shortSamples | timeTravel | pivots,
 	}, {
 		Name: "bigquery", IgnoresCase: true,
@@ -69,8 +69,8 @@ func dialects() []Dialect {
 		StructFields: true, SetsInSelect: true,
 		NullsSortHigh: No,
 		valuesPrefix:  "col", valuesBase: 1,
-		syntax: nestedComments | continuedComments | wideSpaces | backticks | backslashes | digitNames | keepsCase |
-			identifierCalls | doubleEquals | sparkOperators | jsonPaths | angleTypes | lambdas |
+		syntax: nestedComments | continuedComments | wideSpaces | backticks | backslashes | dollarQuotes | digitNames |
+			keepsCase | identifierCalls | doubleEquals | sparkOperators | jsonPaths | angleTypes | lambdas | columnsBeforeCalls |
 			starModifiers | fromFirst | qualify | minus | hiveClauses |
 			commaJoins | bareJoins | timeTravel | pivots,
 	}, {
@@ -80,13 +80,13 @@ func dialects() []Dialect {
 		NullsSortHigh: Yes,
 		nameBytes:     127, valuesPrefix: "column", valuesBase: 1,
 		syntax: nestedComments | backslashes | escapeStrings | dollarQuotes | freeOperators | convertCasts |
-			trailingCommas | selectTop | starModifiers | qualify | minus | pivots,
+			trailingCommas | selectTop | starModifiers | qualify | connectBy | minus | pivots,
 	}, {
 		Name: "trino", IgnoresCase: true,
 		GroupPrefersAlias: No, HavingPrefersAlias: No,
-		StructFields:  true,
-		NullsSortHigh: No,
-		valuesPrefix:  "_col",
-		syntax:        digitGroups | angleTypes | lambdas | strictCommas | groupByAuto | timeTravel,
+		StructFields: true, UnnestOpens: true,
+		FailsOnUnusedCTE: Yes, NullsSortHigh: No,
+		valuesPrefix: "_col",
+		syntax:       dollarQuotes | digitGroups | angleTypes | lambdas | strictCommas | groupByAuto | timeTravel,
 	}}
 }

@@ -189,12 +189,14 @@ func (l *lowerer) table(leftmost bool) {
 	for l.atPivot() && (leftmost || !l.syntax.has(hiveClauses)) {
 		l.pivot()
 		l.grow()
+		l.tableSteps()
 	}
 	if l.mark() != end {
 		l.wrap(start, "(")
 	}
-	if l.sees("match_recognize") {
-		l.unsupported("MATCH_RECOGNIZE")
+	if l.seesAll("match_recognize", "(") {
+		l.matchRecognize(start)
+		l.tableAlias()
 	}
 	l.leave(outer)
 }
@@ -220,6 +222,8 @@ func (l *lowerer) tableSource() {
 		l.write(literal + "('file',")
 		l.writeString(l.next().text)
 		l.write(")")
+	case l.dialect.PathsInFrom && l.sees("unpivot") && l.peek(1).isName():
+		l.unpivotObject()
 	case l.atFunction():
 		l.unnestOrFunction()
 	default:
@@ -359,7 +363,7 @@ func (l *lowerer) pathPart() string {
 	if l.token().kind == quotedToken {
 		return l.readName()
 	}
-	l.require(l.token().kind == wordToken || l.token().kind == numberToken)
+	l.require(l.token().kind == wordToken || l.token().kind == numberToken || l.sees("*"))
 	start := l.next().pos
 	for t := l.token(); t.pos == l.peek(-1).end && (t.kind == wordToken || t.kind == numberToken || t.isAny("-", "*")); t = l.token() {
 		l.next()
@@ -404,7 +408,7 @@ func (l *lowerer) tableSteps() {
 		switch {
 		case l.skip("tablesample"), l.syntax.has(shortSamples) && l.skip("sample"):
 			l.sample()
-		case l.syntax.has(timeTravel) && l.token().isAny("at", "before", "changes") && l.peek(1).is("(") && l.peek(3).is("=>"):
+		case l.syntax.has(timeTravel) && l.token().isAny("at", "before", "changes", "end") && l.peek(1).is("(") && l.peek(3).is("=>"):
 			l.writeString(l.next().text)
 			l.write(",")
 			l.bracketed(func() {

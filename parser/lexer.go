@@ -261,7 +261,7 @@ func (x *lexer) operatorLength() int {
 		!strings.HasPrefix(rest[n:], "--") && !strings.HasPrefix(rest[n:], "/*") {
 		n++
 	}
-	if n > 1 && (!strings.ContainsAny(rest[:n], "~!@#%^&|?") || strings.HasPrefix(rest, "!=")) {
+	if !strings.ContainsAny(rest[:n], "~!@#%^&|?") {
 		n = max(1, len(strings.TrimRight(rest[:n], "+-")))
 	}
 	return n

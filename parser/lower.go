@@ -19,6 +19,8 @@ type lowerer struct {
 	at     int
 	// item is the index of the token that starts the current item of a select list.
 	item int
+	// connects is whether the current SELECT has a CONNECT BY clause.
+	connects bool
 
 	// depth counts the constructs being read; height is that of the tallest tree read inside the innermost.
 	depth, height int

@@ -59,6 +59,13 @@ func (o *output) paste(s stretch) {
 	}
 }
 
+// repeat writes a copy of a stretch.
+func (o *output) repeat(s stretch) {
+	for at := s.first; at != 0; at = o.pieces[at].next {
+		o.insert(o.tail, o.pieces[at])
+	}
+}
+
 // render appends the SQL to text, and for each of its bytes an offset in the user's SQL to origins.
 func (o *output) render(text []byte, origins []int32) ([]byte, []int32) {
 	for at := o.pieces[0].next; at != 0; at = o.pieces[at].next {

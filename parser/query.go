@@ -187,8 +187,11 @@ func (l *lowerer) simpleQuery(first bool) (top stretch) {
 	case l.syntax.has(pivotStatements) && isPivotStatement(l.token()):
 		l.pivotStatement()
 	default:
+		outer := l.connects
+		l.connects = l.connectsAhead()
 		top = l.selectList()
 		l.selectClauses(first)
+		l.connects = outer
 	}
 	return top
 }
@@ -284,17 +287,38 @@ func (l *lowerer) selectItem() {
 		l.paste(alias)
 		return
 	}
+	start, first := l.mark(), l.token()
 	l.item = l.at
 	l.expression()
 	// Any keyword can be a label where the item ends right after it.
 	bare := l.token().kind == wordToken && l.peek(1).isAny(",", "from") && !l.atListEnd()
-	if l.seesAll("as", "(") {
-		l.unsupported("a list of aliases for one item")
-	}
-	if l.skip("as") || bare || l.atAlias() {
+	switch {
+	case l.syntax.has(hiveClauses) && l.seesAll("as", "("):
+		l.spreadItem(l.cut(start))
+	case l.skip("as") || bare || l.atAlias():
+		// A reader of such a column would be lowered as a call.
+		if name := lowerASCII(l.token().text); l.syntax.has(columnsBeforeCalls) && l.words.keywords[name]&bareCall != 0 && !first.is(name) {
+			l.unsupported("a column named " + name)
+		}
 		l.write("as")
 		l.label()
 	}
+}
+
+// spreadItem reads the names in Spark's explode(m) AS (k, v), and writes an item for each.
+func (l *lowerer) spreadItem(call stretch) {
+	l.mustSkip("as")
+	place := 0
+	l.bracketed(func() {
+		if len(l.pieces) > MaxBytes/4 {
+			l.unsupported("such a long list of aliases")
+		}
+		l.write(operator + "('column'," + strconv.Itoa(place) + ",")
+		l.repeat(call)
+		l.write(") as")
+		l.name()
+		place++
+	})
 }
 
 func (l *lowerer) atPrefixAlias() bool {
@@ -335,12 +359,15 @@ func (l *lowerer) atListEnd() bool {
 
 // selectClauses reads from WHERE on. The clauses that PostgreSQL lacks join its WINDOW clause.
 func (l *lowerer) selectClauses(first bool) {
-	if l.keep("where") {
+	where := l.aside(func() {
+		if l.keep("where") {
+			l.expression()
+		}
+	})
+	if l.hierarchy(); where.empty() && l.keep("where") {
 		l.expression()
 	}
-	if l.seesAll("start", "with") || l.seesAll("connect", "by") {
-		l.unsupported("CONNECT BY")
-	}
+	l.paste(where)
 	if l.keep("group", "by") {
 		l.groupBy()
 	}

@@ -38,6 +38,7 @@ const (
 	intervalExpressions // INTERVAL a + b DAY
 	lambdas             // x -> e
 	methodCalls         // x.lower()
+	columnsBeforeCalls  // CURRENT_DATE is a column, if there is one
 	convertCasts        // CONVERT(type, e)
 
 	trailingCommas // SELECT a, FROM t
@@ -49,6 +50,7 @@ const (
 	fromFirst      // FROM t SELECT a
 	groupByAuto    // GROUP BY AUTO
 	qualify        // QUALIFY
+	connectBy      // CONNECT BY
 	minus          // MINUS for EXCEPT
 	hiveClauses    // SORT BY, CLUSTER BY and DISTRIBUTE BY; PIVOT takes the joins before it
 

@@ -129,6 +129,7 @@ func (l *lowerer) typeArgument(field bool) string {
 		l.skip(":")
 	}
 	text += l.typeName()
+	text += l.typeCollation()
 	if l.skip("not", "null") {
 		text += " not null"
 	}
@@ -136,6 +137,13 @@ func (l *lowerer) typeArgument(field bool) string {
 		l.next()
 	}
 	return text
+}
+
+func (l *lowerer) typeCollation() string {
+	if l.syntax.has(native) || !l.skip("collate") {
+		return ""
+	}
+	return "(collate " + l.next().text + ")"
 }
 
 func (l *lowerer) arrayBounds() string {
@@ -162,7 +170,7 @@ func (l *lowerer) cast() bool {
 	l.mustKeep("(")
 	l.expression()
 	l.mustKeep("as")
-	l.writeType(l.typeName())
+	l.writeType(l.typeName() + l.typeCollation())
 	l.write(")")
 	if l.skip("format") {
 		l.write(",")

@@ -120,7 +120,7 @@ func (l *lowerer) primary() {
 	case stringToken, verbatimToken:
 		l.constant()
 	case positionToken:
-		l.position(Every)
+		l.write("$" + l.next().text)
 	case quotedToken:
 		l.columnOrCall()
 	case wordToken:
@@ -181,10 +181,10 @@ func (l *lowerer) constant() {
 	}
 }
 
-// position reads a column picked by its place, whose value can be that of any column of the table.
+// position reads the number in t.$1, whose value can be that of any column of the table.
 func (l *lowerer) position(table string) {
 	l.write(operator + "('position'," + Star + "(")
-	l.add(table, '"')
+	l.writeName(table)
 	l.write(".*),")
 	l.writeString(l.next().text)
 	l.write(")")
@@ -223,6 +223,8 @@ func (l *lowerer) keywordValue() bool {
 	}
 	class := l.words.keywords[t.text]
 	switch {
+	case l.hierarchyValue():
+		return true
 	case next.is("("):
 		l.require(class&notCalled == 0)
 		return false
