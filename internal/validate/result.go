@@ -25,7 +25,7 @@ type Step struct {
 	// Action is build, load (a seed), read (a source, or a parent in production) or test.
 	Action   string `json:"action"`
 	Relation string `json:"relation"`
-	// SQL is empty for load and read. Values of environment variables are masked.
+	// SQL is empty for load and read. Environment variables have their defaults in it, or stand-ins.
 	SQL string `json:"sql"`
 }
 
@@ -127,7 +127,7 @@ type TestResult struct {
 	BaseStatus   string `json:"base_status,omitempty"`
 	BaseFailures int64  `json:"base_failures,omitempty"`
 	Message      string `json:"message,omitempty"`
-	// Stored is the table that holds the failing rows under --store-failures.
+	// Stored is the CSV file that holds the failing rows under --store-failures.
 	Stored string `json:"stored,omitempty"`
 	File   string `json:"file"`
 	Line   int    `json:"line"`
@@ -170,7 +170,7 @@ type Incremental struct {
 
 // Snapshot is what head does to the history that base built.
 type Snapshot struct {
-	// Status is Same when no row gets a new version, Different when some do, Failed when the run would fail, or NotRun.
+	// Status is Same when the history stays as it is and the key holds, else Different, Failed when the run would fail, or NotRun.
 	Status  Status `json:"status"`
 	Message string `json:"message"`
 	// Current counts the open rows of the history, and NewVersions those of them that get a new version.

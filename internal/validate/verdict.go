@@ -3,10 +3,10 @@ package validate
 import "slices"
 
 // Fails reports whether the node fails the default gate: it does not build, from scratch or over its stored rows, a
-// test newly fails, an expectation of severity error is broken, or it was pruned and differs.
+// test newly fails, an expectation of severity error is broken, or it was proven unchanged and differs.
 func (r *Result) Fails() bool {
 	return r.Status == Failed ||
-		r.Role == RolePruned && r.Status == Different && !r.OnlyNoise() ||
+		(r.Role == RolePruned || r.Role == RoleBuild) && r.Status == Different && !r.OnlyNoise() ||
 		r.Incremental != nil && r.Incremental.Status == Failed ||
 		r.Snapshot != nil && r.Snapshot.Status == Failed ||
 		slices.ContainsFunc(r.Tests, TestResult.NewlyFails) ||
