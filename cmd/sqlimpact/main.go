@@ -62,8 +62,10 @@ Exit codes: 0 passed, 1 the gate failed, 2 the job could not be done.`,
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
 		newDiffCommand(),
+		newValidateCommand(),
 		newLineageCommand(),
 		newCompileCommand(),
+		newExpectCommand(),
 		newPublishCommand(),
 	)
 	return root

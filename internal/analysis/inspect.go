@@ -42,6 +42,14 @@ func (w *Workspace) named(name string) *manifest.Node {
 	return found
 }
 
+// Node returns the node that a user means by a name or a file.
+func (w *Workspace) Node(name string) (*manifest.Node, error) {
+	if node := w.named(name); node != nil {
+		return node, nil
+	}
+	return nil, w.noModel(name)
+}
+
 func (w *Workspace) noModel(name string) error {
 	names := w.Names()
 	advice := "`sqlimpact lineage` lists them all"

@@ -96,6 +96,13 @@ func (r *run) deferred(ctx context.Context, c copyOf) (*table, error) {
 			return t, err
 		}
 	}
+	if c.node.Kind != manifest.Seed && !r.mayBuildAncestors() {
+		return nil, cannotRun("it is not in production: pass --build-ancestors too, to build what is missing there")
+	}
+	if r.Window != "" {
+		// The window was planned on the understanding that this node's own inputs are not read.
+		return nil, cannotRun("it is not in production, and is not built under --window")
+	}
 	r.note("%s is not in production, so it was built", c.node.Name)
 	return r.built(ctx, c)
 }

@@ -69,7 +69,6 @@ func (r *run) learning(keys []compare.Key) expect.Options {
 
 // Learned is the dbt test that holds the expectations of one node.
 type Learned struct {
-	Node *manifest.Node
 	// Rules counts the expectations. With none, SQL is empty.
 	Rules int
 	SQL   string
@@ -101,7 +100,7 @@ func Learn(ctx context.Context, project *manifest.Project, graph *lineage.Graph,
 			} else if err != nil {
 				return fmt.Errorf("%s: %s", node.Name, r.explain(err, ""))
 			}
-			learned[i] = Learned{Node: node, Rules: len(rules)}
+			learned[i] = Learned{Rules: len(rules)}
 			if len(rules) > 0 {
 				learned[i].SQL = expect.Test(spelling, reference(project, node), rules, r.Expectations.testSeverity(), r.Expectations.mostly())
 			}

@@ -38,10 +38,14 @@ type ownError struct {
 func (e *ownError) Error() string { return e.message }
 
 // cannotRun is a reason why nothing is known.
-func cannotRun(format string, args ...any) error { return &ownError{fmt.Sprintf(format, args...), true} }
+func cannotRun(format string, args ...any) error {
+	return &ownError{fmt.Sprintf(format, args...), true}
+}
 
 // wouldFail is a reason why dbt would fail.
-func wouldFail(format string, args ...any) error { return &ownError{fmt.Sprintf(format, args...), false} }
+func wouldFail(format string, args ...any) error {
+	return &ownError{fmt.Sprintf(format, args...), false}
+}
 
 // errRefused is SQL that is never sent.
 var errRefused = cannotRun("refused, since only a single query that reads is run")

@@ -59,7 +59,9 @@ func (r *run) owner(c copyOf) copyOf {
 }
 
 // isAncestor reports whether a node is needed only as a parent, and is the same on both sides.
-func (r *run) isAncestor(node *manifest.Node) bool { return r.byID[node.ID] == nil && r.shared(node.ID) }
+func (r *run) isAncestor(node *manifest.Node) bool {
+	return r.byID[node.ID] == nil && r.shared(node.ID)
+}
 
 // inlined reports whether a node's SQL goes into that of its children, as dbt does it. An ephemeral model that is
 // checked needs a table, and its children then read that.
@@ -144,8 +146,10 @@ func (r *run) schedule() []copyOf {
 
 // needsConsent reports whether building a node would spend the user's money on a model that did not change.
 func (r *run) needsConsent(node *manifest.Node) bool {
-	return r.Engine != "duckdb" && !r.BuildAncestors && r.action(node) == actionBuild && r.isAncestor(node) && !r.inlined(node)
+	return !r.mayBuildAncestors() && r.action(node) == actionBuild && r.isAncestor(node) && !r.inlined(node)
 }
+
+func (r *run) mayBuildAncestors() bool { return r.BuildAncestors || r.Engine == "duckdb" }
 
 const consentAdvice = "pass --defer TARGET to read from production, or --build-ancestors to build"
 

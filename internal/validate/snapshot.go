@@ -14,7 +14,9 @@ import (
 )
 
 // metaColumn gives the name of a column that dbt adds to a snapshot.
-func metaColumn(config *manifest.Config, name string) string { return cmp.Or(config.MetaColumns[name], name) }
+func metaColumn(config *manifest.Config, name string) string {
+	return cmp.Or(config.MetaColumns[name], name)
+}
 
 // buildSnapshot stores a snapshot's first run: its query, with every row open.
 func (r *run) buildSnapshot(ctx context.Context, node *manifest.Node, t *table, query string) error {
