@@ -104,12 +104,13 @@ func (c *comparison) summarize(ctx context.Context, side int, columns []Pair, pr
 	return measure.Together(append(more, func() error { return list.Run(ctx, c.w, c.from[side]+" t") })...)
 }
 
+// sum adds up comparable values of either side.
 func (c *comparison) sum(p Pair, value string) string {
-	if p.family() == warehouse.Float {
-		// A sum of reals would be as coarse as they are.
-		value = c.sql.Cast(value, c.sql.DoubleType)
+	widest := p.Head
+	if p.Head.Family() != p.family() {
+		widest = p.Base
 	}
-	return "sum(" + value + ")"
+	return c.sql.Sum(value, widest)
 }
 
 func ordered(f warehouse.Family) bool {
