@@ -140,10 +140,14 @@ func (r *run) compareInto(ctx context.Context, base, head compare.Table, options
 }
 
 func (r *run) compareOptions(model ModelSettings) compare.Options {
-	return compare.Options{
-		Ignore: model.Ignore, Filter: model.Filter, GroupBy: model.GroupBy, Sample: model.Sample, ShowValues: r.ShowValues,
+	options := compare.Options{
+		Ignore: model.Ignore, Filter: model.Filter, GroupBy: model.GroupBy, Sample: model.Sample,
 		Threshold: *cmp.Or(model.Threshold, &r.Threshold), Tolerance: r.tolerance(),
 	}
+	if r.ShowValues {
+		options.Show = r.redact
+	}
+	return options
 }
 
 // suspects names, as head does, the columns that the analysis says can differ. It is nil if any can.

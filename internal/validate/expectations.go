@@ -42,7 +42,7 @@ func (r *run) checkExpectations(ctx context.Context, base, head compare.Table, k
 	}
 	for i, rule := range rules {
 		e := Expectation{
-			Column: rule.Column.Name, Kind: rule.Kind, Rule: rule.Words(r.ShowValues), Status: TestPass,
+			Column: rule.Column.Name, Kind: rule.Kind, Rule: r.redact(rule.Words(r.ShowValues)), Status: TestPass,
 			Unexpected: counts[i].Unexpected, Checked: counts[i].Checked, Mostly: r.Expectations.mostly(),
 		}
 		switch {

@@ -18,14 +18,8 @@ const hidden = "***"
 // explain makes an error fit for a report: one line that is the same in every run, with no secret, and with no row
 // value unless those are asked for. known is text that the reader has anyway, such as the SQL.
 func (r *run) explain(err error, known string) string {
-	message := r.w.Redact(err.Error())
-	for name, value := range r.Environment.Used() {
-		// A shorter value could not be told from the message's own words.
-		if len(value) >= 6 {
-			message = strings.ReplaceAll(message, value, "$"+name)
-		}
-	}
-	message, names := r.withoutScratch(message)
+	message, names := r.withoutScratch(err.Error())
+	message = r.redact(message)
 	// Further lines quote the SQL or the row.
 	message, _, _ = strings.Cut(strings.TrimSpace(message), "\n")
 	if _, own := errors.AsType[*ownError](err); own || r.ShowValues {
@@ -35,6 +29,20 @@ func (r *run) explain(err error, known string) string {
 		known += query.sql
 	}
 	return hideValues(message, known+names)
+}
+
+// redact hides the connection's credentials, and the values of the environment variables that templates read.
+func (r *run) redact(text string) string {
+	// A shorter value could not be told from a message's own words.
+	const shortest = 6
+	used := r.Environment.Used()
+	longestFirst := slices.SortedFunc(maps.Keys(used), func(a, b string) int { return cmp.Or(len(used[b])-len(used[a]), strings.Compare(a, b)) })
+	for _, name := range longestFirst {
+		if len(used[name]) >= shortest {
+			text = strings.ReplaceAll(text, used[name], "$"+name)
+		}
+	}
+	return r.w.Redact(text)
 }
 
 // withoutScratch calls each table in scratch by its node's name, since its own is new in every run. It lists those too.

@@ -7,7 +7,6 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/validate/measure"
 	"github.com/sqlimpact/sqlimpact/internal/warehouse"
@@ -81,8 +80,8 @@ func (c *comparison) aggregateByGroup(ctx context.Context, groups, moved []Pair)
 			found = c.aggregate(found, p, "sum", number(p, figures[2+2*i]), number(p, figures[3+2*i]))
 		}
 		label := "group " + strconv.Itoa(n+1)
-		if c.ShowValues {
-			label = commas(each(row[:len(groups)], shown))
+		if c.Show != nil {
+			label = commas(each(row[:len(groups)], c.shown))
 		}
 		for _, a := range found {
 			a.Group = label
@@ -147,20 +146,4 @@ func decimal(figure *big.Rat) string {
 	}
 	places, _ := figure.FloatPrec()
 	return figure.FloatString(places)
-}
-
-func shown(cell manifest.Cell) string {
-	if cell.Null {
-		return "NULL"
-	}
-	return shorten(cell.Text)
-}
-
-// shorten keeps one large value from filling a report.
-func shorten(text string) string {
-	const limit = 200
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

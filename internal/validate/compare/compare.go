@@ -48,8 +48,9 @@ type Options struct {
 	// Threshold is the percentage of rows that may differ.
 	Threshold float64
 	// Tolerance is the relative difference below which two floats are equal.
-	Tolerance  float64
-	ShowValues bool
+	Tolerance float64
+	// Show, if set, lets row values into the Diff. Each passes through it, so that it can hide a secret.
+	Show func(value string) string
 	// CountsOnly leaves out the aggregates, profiles and samples.
 	CountsOnly bool
 }

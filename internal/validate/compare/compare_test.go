@@ -60,7 +60,7 @@ func TestCountsAgreeWithGo(t *testing.T) {
 			}
 			tables[i] = store(t, w, query)
 		}
-		diff, err := compare.Tables(t.Context(), w, tables[0], tables[1], compare.Options{Keys: byID, ShowValues: true})
+		diff, err := compare.Tables(t.Context(), w, tables[0], tables[1], compare.Options{Keys: byID, Show: strings.Clone})
 		check(t, err)
 		want, keyed := countInMemory(sides[0], sides[1])
 		if diff.Rows != want || (len(diff.Key) > 0) != keyed || diff.Differs != (want.Added+want.Removed+want.Changed > 0) {
@@ -128,7 +128,7 @@ func TestAwkwardValues(t *testing.T) {
 			for _, pair := range pairs {
 				base, head := store(t, w, `select 1 as id, `+pair.base+` as "a ""b"`), store(t, w, `select 1 as id, `+pair.head+` as "a ""b"`)
 				for _, keys := range [][]compare.Key{byID, nil} {
-					diff, err := compare.Tables(t.Context(), w, base, head, compare.Options{Keys: keys, Tolerance: 1e-9, ShowValues: true})
+					diff, err := compare.Tables(t.Context(), w, base, head, compare.Options{Keys: keys, Tolerance: 1e-9, Show: strings.Clone})
 					if err != nil || (len(diff.Columns) == 0) != pair.equal {
 						t.Errorf("%+v by key %v: %+v, %v", pair, keys, diff.Columns, err)
 					}
@@ -149,7 +149,7 @@ func TestWideTable(t *testing.T) {
 		}
 		return store(t, w, "select 1 as id"+query.String())
 	}
-	diff, err := compare.Tables(t.Context(), w, wide("1"), wide("2"), compare.Options{Keys: byID, ShowValues: true})
+	diff, err := compare.Tables(t.Context(), w, wide("1"), wide("2"), compare.Options{Keys: byID, Show: strings.Clone})
 	check(t, err)
 	if len(diff.Columns) != width || len(diff.Profiles) != width || len(diff.Samples) != 1 {
 		t.Errorf("got %d columns, %d profiles and %d samples", len(diff.Columns), len(diff.Profiles), len(diff.Samples))

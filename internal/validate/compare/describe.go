@@ -49,10 +49,10 @@ func (c *comparison) describe(ctx context.Context, headTable Table, groups []Pai
 	rows := c.diff.Rows
 	aggregates := c.aggregate(nil, Pair{}, "count", whole(rows.Base), whole(rows.Head))
 	for i, p := range columns {
-		profile := Profile{Column: p.Head.Name, Head: summaries[head][i].statistics(rows.Head)}
+		profile := Profile{Column: p.Head.Name, Head: c.statistics(summaries[head][i], rows.Head)}
 		if i < len(moved) {
 			aggregates = c.aggregateColumn(aggregates, p, summaries[base][i], summaries[head][i])
-			profile.Base = new(summaries[base][i].statistics(rows.Base))
+			profile.Base = new(c.statistics(summaries[base][i], rows.Base))
 		}
 		if profiled(i) {
 			c.diff.Profiles = append(c.diff.Profiles, profile)
@@ -86,7 +86,7 @@ func (c *comparison) summarize(ctx context.Context, side int, columns []Pair, pr
 		if p.family().Numeric() {
 			list.Cell(&s.sum, c.sum(p, value))
 		}
-		if c.ShowValues && ordered(p.family()) {
+		if c.Show != nil && ordered(p.family()) {
 			list.Cell(&s.min, "min("+value+")")
 			list.Cell(&s.max, "max("+value+")")
 		}
@@ -94,7 +94,7 @@ func (c *comparison) summarize(ctx context.Context, side int, columns []Pair, pr
 			continue
 		}
 		list.Distinct(&s.distinct, value)
-		if c.ShowValues {
+		if c.Show != nil {
 			more = append(more, func() (err error) {
 				s.top, err = c.top(ctx, side, p)
 				return err
@@ -125,7 +125,7 @@ func (c *comparison) top(ctx context.Context, side int, p Pair) ([]Frequency, er
 	}
 	top := make([]Frequency, len(rows.Cells))
 	for i, row := range rows.Cells {
-		top[i].Value = shorten(row[0].Text)
+		top[i].Value = c.shown(row[0])
 		if top[i].Rows, err = measure.Integer(row[1]); err != nil {
 			return nil, err
 		}
@@ -133,6 +133,10 @@ func (c *comparison) top(ctx context.Context, side int, p Pair) ([]Frequency, er
 	return top, nil
 }
 
-func (s summary) statistics(rows int64) Statistics {
-	return Statistics{Nulls: rows - s.values, Distinct: s.distinct, Min: shorten(s.min.Text), Max: shorten(s.max.Text), Top: s.top}
+func (c *comparison) statistics(s summary, rows int64) Statistics {
+	statistics := Statistics{Nulls: rows - s.values, Distinct: s.distinct, Top: s.top}
+	if s.min.Text != "" || s.max.Text != "" {
+		statistics.Min, statistics.Max = c.shown(s.min), c.shown(s.max)
+	}
+	return statistics
 }

@@ -4,18 +4,23 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/validate/measure"
 	"github.com/sqlimpact/sqlimpact/manifest"
 )
 
-// maxSamples is how many rows that differ are shown.
-const maxSamples = 10
+// Limits on the rows that are shown, the columns of each, and the bytes of a value.
+const (
+	maxSamples       = 10
+	maxSampleColumns = 100
+	maxValueLength   = 200
+)
 
 // sample fetches the first rows that differ, when values are asked for.
 func (c *comparison) sample(ctx context.Context) error {
 	switch rows := c.diff.Rows; {
-	case !c.ShowValues || rows.Added+rows.Removed+rows.Changed == 0:
+	case c.Show == nil || rows.Added+rows.Removed+rows.Changed == 0:
 		return nil
 	case len(c.key) > 0:
 		return c.sampleByKey(ctx)
@@ -25,6 +30,10 @@ func (c *comparison) sample(ctx context.Context) error {
 
 func (c *comparison) sampleByKey(ctx context.Context) error {
 	columns := c.suspects()
+	if len(columns) > maxSampleColumns {
+		columns = slices.DeleteFunc(columns, func(p Pair) bool { return !c.diff.changed(p) })
+		columns = columns[:min(len(columns), maxSampleColumns)]
+	}
 	conditions := c.conditions(columns)
 	keys := each(aliases(len(c.key)), func(name string) string { return fmt.Sprintf("coalesce(h.%s, b.%[1]s)", name) })
 	items := append([]string{fmt.Sprintf("case when b.c0 is null then '%s' when h.c0 is null then '%s' else '%s' end", Added, Removed, Changed)}, keys...)
@@ -38,10 +47,10 @@ func (c *comparison) sampleByKey(ctx context.Context) error {
 		return err
 	}
 	for _, row := range rows.Cells {
-		sample := Sample{Change: row[0].Text, Key: each(row[1:1+len(keys)], shown), Values: []SampleValue{}}
+		sample := Sample{Change: row[0].Text, Key: each(row[1:1+len(keys)], c.shown), Values: []SampleValue{}}
 		for i, cells := range slices.Collect(slices.Chunk(row[1+len(keys):], 3)) {
 			if cells[0].Text == "1" || sample.Change != Changed {
-				sample.Values = append(sample.Values, SampleValue{Column: columns[i].Head.Name, Base: optional(cells[1]), Head: optional(cells[2])})
+				sample.Values = append(sample.Values, SampleValue{Column: columns[i].Head.Name, Base: c.optional(cells[1]), Head: c.optional(cells[2])})
 			}
 		}
 		c.diff.Samples = append(c.diff.Samples, sample)
@@ -62,7 +71,7 @@ func (c *comparison) sampleMultisets(ctx context.Context) error {
 	for _, row := range rows.Cells {
 		sample := Sample{Change: row[0].Text, Key: []string{}}
 		for i, p := range c.pairs {
-			value := SampleValue{Column: p.Head.Name, Head: optional(row[1+i])}
+			value := SampleValue{Column: p.Head.Name, Head: c.optional(row[1+i])}
 			if sample.Change == Removed {
 				value.Base, value.Head = value.Head, nil
 			}
@@ -73,9 +82,21 @@ func (c *comparison) sampleMultisets(ctx context.Context) error {
 	return nil
 }
 
-func optional(cell manifest.Cell) *string {
+func (c *comparison) optional(cell manifest.Cell) *string {
 	if cell.Null {
 		return nil
 	}
-	return new(shorten(cell.Text))
+	return new(c.shown(cell))
+}
+
+// shown spells a row's value for the report. Every one goes through it.
+func (c *comparison) shown(cell manifest.Cell) string {
+	if cell.Null {
+		return "NULL"
+	}
+	text := c.Show(cell.Text)
+	if len(text) <= maxValueLength {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxValueLength], "") + "…"
 }
