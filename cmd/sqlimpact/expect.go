@@ -78,20 +78,13 @@ package. Value sets and ranges come from the rows, so read the file before you c
 
 // expectationFiles finds the nodes, and the file for each one's test. The user may have edited one that exists.
 func expectationFiles(w *analysis.Workspace, names []string, mayExist bool) (nodes []*manifest.Node, files []string, err error) {
-	layout, err := manifest.ReadLayout(w.Files, w.Dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(layout.TestPaths) == 0 {
-		return nil, nil, errors.New("test-paths in dbt_project.yml names no folder to write to")
-	}
 	for _, name := range names {
 		node, err := w.Node(name)
 		if err != nil {
 			return nil, nil, err
 		}
 		base := strings.NewReplacer(".", "_", "/", "_", `\`, "_").Replace(node.Name) + "_expectations.sql"
-		file := nearby(filepath.Join(w.Path, filepath.FromSlash(layout.TestPaths[0]), "expectations", base))
+		file := nearby(filepath.Join(w.Path, "tests", "expectations", base))
 		if _, err := os.Lstat(file); !mayExist && !errors.Is(err, fs.ErrNotExist) {
 			return nil, nil, fmt.Errorf("%s exists: pass --force to replace it", file)
 		}
