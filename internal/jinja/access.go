@@ -134,7 +134,7 @@ func (s *State) slice(v Value, bounds []Value) Value {
 	case Undefined:
 		return s.absorb(v)
 	}
-	s.fail("'%s' object cannot be sliced", v.TypeName())
+	s.Fail("'%s' object cannot be sliced", v.TypeName())
 	return nil
 }
 
@@ -150,7 +150,7 @@ func sliceOf[T any](s *State, items []T, bounds []Value) []T {
 		step = min(max(s.Int(bounds[2]), -len(items)-1), len(items)+1)
 	}
 	if step == 0 {
-		s.fail("slice step cannot be zero")
+		s.Fail("slice step cannot be zero")
 	}
 	if step == 1 {
 		start := s.bound(bounds[0], 0, 0, len(items))
@@ -196,7 +196,7 @@ func isASCII(text string) bool {
 func (s *State) Items(v Value) []Value {
 	items, ok := s.iterate(v)
 	if !ok {
-		s.fail("'%s' object is not iterable", v.TypeName())
+		s.Fail("'%s' object is not iterable", v.TypeName())
 	}
 	return s.spent(items)
 }

@@ -10,7 +10,8 @@ import (
 // maxIntegerBits is a little above what Python agrees to print.
 const maxIntegerBits = 16_384
 
-func (s *State) binary(op string, left, right Value) Value {
+// Operate is `left op right`, for an arithmetic operator.
+func (s *State) Operate(op string, left, right Value) Value {
 	if a, ok := left.(Int); ok {
 		if b, ok := right.(Int); ok {
 			return s.intArithmetic(op, a, b)
@@ -27,7 +28,7 @@ func (s *State) binary(op string, left, right Value) Value {
 		if op == "+" && (isText(left) || isText(right)) && isText(Default(left)) && isText(Default(right)) {
 			return s.Concat(left, right)
 		}
-		return s.deriveInfix(found, defined, left, op, right, func(a, b Value) Value { return s.binary(op, a, b) })
+		return s.deriveInfix(found, defined, left, op, right, func(a, b Value) Value { return s.Operate(op, a, b) })
 	}
 	if isNumber(left) && isNumber(right) {
 		return s.arithmetic(op, left, right)
@@ -39,7 +40,7 @@ func (s *State) binary(op string, left, right Value) Value {
 		return result
 	}
 	s.needDefined(left, right)
-	s.fail("unsupported operand type(s) for %s: '%s' and '%s'", op, left.TypeName(), right.TypeName())
+	s.Fail("unsupported operand type(s) for %s: '%s' and '%s'", op, left.TypeName(), right.TypeName())
 	return nil
 }
 
@@ -111,12 +112,12 @@ func (s *State) sign(op string, v Value) Value {
 	}
 	if _, ok := v.(Operand); !ok && !isNumber(v) {
 		s.needDefined(v)
-		s.fail("bad operand type for unary %s: '%s'", op, v.TypeName())
+		s.Fail("bad operand type for unary %s: '%s'", op, v.TypeName())
 	}
 	if op == "-" {
-		return s.binary("*", v, Int(-1))
+		return s.Operate("*", v, Int(-1))
 	}
-	return s.binary("*", v, Int(1))
+	return s.Operate("*", v, Int(1))
 }
 
 func isNumber(v Value) bool {
@@ -162,14 +163,14 @@ func (s *State) Float(v Value) float64 {
 	case Int, Bool:
 		return float64(s.Int(v))
 	}
-	s.fail("must be a number, not %s", v.TypeName())
+	s.Fail("must be a number, not %s", v.TypeName())
 	return 0
 }
 
 // truncate is Python's int of a float.
 func (s *State) truncate(f float64) Value {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
-		s.fail("cannot convert float %s to integer", floatRepr(f))
+		s.Fail("cannot convert float %s to integer", floatRepr(f))
 	}
 	n, _ := big.NewFloat(f).Int(nil)
 	return fromBig(n)
@@ -228,7 +229,7 @@ func (s *State) bigArithmetic(op string, a, b *big.Int) Value {
 
 func (s *State) bigDivision(op string, a, b *big.Int) Value {
 	if b.Sign() == 0 {
-		s.fail("division by zero")
+		s.Fail("division by zero")
 	}
 	if op == "/" {
 		f, _ := new(big.Rat).SetFrac(a, b).Float64()
@@ -258,7 +259,7 @@ func (s *State) floatArithmetic(op string, a, b float64) Value {
 	case op == "**" && (a != 0 || b >= 0):
 		return Float(math.Pow(a, b))
 	case op == "**" || b == 0:
-		s.fail("division by zero")
+		s.Fail("division by zero")
 	case op == "/":
 		return Float(a / b)
 	}

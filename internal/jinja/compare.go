@@ -152,7 +152,7 @@ func (s *State) contains(container, item Value) bool {
 	switch c := container.(type) {
 	case String:
 		s.Spend(len(c) / bytesPerStep)
-		return strings.Contains(string(c), s.text(item))
+		return strings.Contains(string(c), s.Text(item))
 	case *Dict:
 		return c.find(s.key(item)) >= 0
 	case *Set:
@@ -191,6 +191,9 @@ func (s *State) Equal(a, b Value) bool {
 	case *List:
 		y, ok := b.(*List)
 		return ok && (x == y || s.equalItems(x.Items, y.Items))
+	case Keyed:
+		y, ok := b.(Keyed)
+		return ok && sameType(x, y) && x.Key() == y.Key()
 	case *Dict, Mapping:
 		if y := s.AsDict(b); y != nil {
 			return s.equalDicts(s.AsDict(a), y)
@@ -205,13 +208,6 @@ func (s *State) Equal(a, b Value) bool {
 	}
 	if isSetLike(a) && isSetLike(b) {
 		return s.size(a) == s.size(b) && s.subset(a, b)
-	}
-	if result := s.hostOperation("==", a, b); result != nil {
-		return s.Truth(result)
-	}
-	if x, ok := a.(Keyed); ok {
-		y, ok := b.(Keyed)
-		return ok && sameType(x, y) && x.Key() == y.Key()
 	}
 	return a == b
 }
@@ -279,7 +275,7 @@ func (s *State) less(a, b Value) bool {
 		return s.Truth(result)
 	}
 	s.needDefined(a, b)
-	s.fail("instances of '%s' and '%s' have no order", a.TypeName(), b.TypeName())
+	s.Fail("instances of '%s' and '%s' have no order", a.TypeName(), b.TypeName())
 	return false
 }
 

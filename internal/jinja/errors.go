@@ -73,7 +73,8 @@ func catch(err *error) {
 	}
 }
 
-func (s *State) fail(format string, args ...any) { s.check(Errorf(format, args...)) }
+// Fail stops the render with a Runtime error.
+func (s *State) Fail(format string, args ...any) { s.check(Errorf(format, args...)) }
 
 func (s *State) unsupported(format string, args ...any) { s.check(Unsupportedf(format, args...)) }
 
@@ -104,8 +105,8 @@ func (s *State) must(v Value, err error) Value {
 	return v
 }
 
-// attempt runs work, and returns nil if it fails as Python would.
-func (s *State) attempt(work func() Value) Value {
+// Attempt runs work, and returns nil if it fails as Python would.
+func (s *State) Attempt(work func() Value) Value {
 	before := s.snapshot()
 	defer func() {
 		thrown := recover()

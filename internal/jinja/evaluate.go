@@ -30,7 +30,7 @@ func (s *State) eval(e *expr) Value {
 	case exprSign:
 		return s.sign(e.name, s.operand(e))
 	case exprBinary:
-		return s.binary(e.name, s.eval(e.left), s.eval(e.right))
+		return s.Operate(e.name, s.eval(e.left), s.eval(e.right))
 	case exprConcat:
 		return s.Concat(s.evalAll(e.items)...)
 	case exprCompare:
@@ -137,7 +137,7 @@ func (s *State) evalCall(e *expr) Value {
 	s.pos = e.pos
 	switch e.kind {
 	case exprFilter:
-		return s.filter(e.name, self, args)
+		return s.Filter(e.name, self, args)
 	case exprTest:
 		return s.applyTest(e.name, self, args)
 	}
@@ -161,7 +161,7 @@ func (s *State) arguments(items []*expr) Args {
 			args.Positional = append(args.Positional, s.Items(v)...)
 		default:
 			for key, value := range s.spreadable(v).All() {
-				s.addKeyword(&args, s.text(key), value)
+				s.addKeyword(&args, s.Text(key), value)
 			}
 		}
 	}
@@ -175,7 +175,7 @@ func (s *State) spreadable(v Value) *Dict {
 	}
 	dict := s.AsDict(v)
 	if dict == nil {
-		s.fail("argument after ** must be a mapping, not %s", v.TypeName())
+		s.Fail("argument after ** must be a mapping, not %s", v.TypeName())
 	}
 	return dict
 }
@@ -183,7 +183,7 @@ func (s *State) spreadable(v Value) *Dict {
 func (s *State) addKeyword(args *Args, name string, v Value) {
 	s.Spend(1 + len(args.Names)/variablesPerStep)
 	if slices.Contains(args.Names, name) {
-		s.fail("got multiple values for keyword argument '%s'", name)
+		s.Fail("got multiple values for keyword argument '%s'", name)
 	}
 	args.add(name, v)
 }
@@ -213,7 +213,7 @@ func (s *State) Call(callee Value, args Args) Value {
 	}
 	f, ok := callee.(Callable)
 	if !ok {
-		s.fail("'%s' object is not callable", callee.TypeName())
+		s.Fail("'%s' object is not callable", callee.TypeName())
 	}
 	return orNone(s.must(f.Call(s, args)))
 }
@@ -246,7 +246,7 @@ func (s *State) absorb(u Undefined) Value {
 
 func (s *State) failUndefined(u Undefined) {
 	if u.Name == "" {
-		s.fail("the value is undefined")
+		s.Fail("the value is undefined")
 	}
-	s.fail("'%s' is undefined", u.Name)
+	s.Fail("'%s' is undefined", u.Name)
 }

@@ -58,7 +58,7 @@ func (s *State) execute(st *stmt) flow {
 		s.pop()
 		return f
 	case stmtLoad:
-		s.fail("dbt cannot include, import or extend a template")
+		s.Fail("dbt cannot include, import or extend a template")
 	}
 	return flowNext
 }

@@ -7,10 +7,11 @@ import (
 	"strings"
 )
 
-func (s *State) filter(name string, v Value, args Args) Value {
+// Filter is `v | name(args)`.
+func (s *State) Filter(name string, v Value, args Args) Value {
 	b := filterNamed(name)
 	if b.run == nil {
-		s.fail("no filter named '%s'", name)
+		s.Fail("no filter named '%s'", name)
 	}
 	return s.apply(b, " | ", name, v, args)
 }
@@ -36,7 +37,7 @@ func valueFilter(name string) builtin {
 		return builtin{func(s *State, v Value, a Args) Value { return s.testType(name, isA[*List], v) }, nothing}
 	case "attr":
 		return builtin{func(s *State, v Value, a Args) Value {
-			name := s.text(s.Need(a, 0, "name"))
+			name := s.Text(s.Need(a, 0, "name"))
 			return orUndefined(s.attribute(v, name), name)
 		}, nothing}
 	case "int":
@@ -131,14 +132,14 @@ func toFloat(s *State, v Value, args Args) Value {
 func round(s *State, v Value, args Args) Value {
 	digits, x := s.Int(args.Or(0, "precision", Int(0))), s.Float(v)
 	scale := math.Pow10(digits)
-	switch s.text(args.Or(1, "method", String("common"))) {
+	switch s.Text(args.Or(1, "method", String("common"))) {
 	case "ceil":
 		return Float(math.Ceil(x*scale) / scale)
 	case "floor":
 		return Float(math.Floor(x*scale) / scale)
 	case "common":
 	default:
-		s.fail("method must be common, ceil or floor")
+		s.Fail("method must be common, ceil or floor")
 	}
 	whole := asBig(v) != nil
 	switch {

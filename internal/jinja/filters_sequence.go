@@ -65,7 +65,7 @@ func toList(s *State, v Value, _ Args) Value { return &List{slices.Clone(s.Items
 func length(s *State, v Value, _ Args) Value {
 	n := s.size(v)
 	if n < 0 {
-		s.fail("object of type '%s' has no len()", v.TypeName())
+		s.Fail("object of type '%s' has no len()", v.TypeName())
 	}
 	return Int(n)
 }
@@ -145,8 +145,8 @@ func mapFilter(s *State, v Value, args Args) Value {
 	if path := args.Keyword("attribute"); path != nil && len(args.Positional) == 0 {
 		return &generator{s.mapped(s.Items(v), s.getter(path, args.Keyword("default")))}
 	}
-	name := s.text(s.Need(args, 0, "filter"))
-	return &generator{s.mapped(s.Items(v), func(item Value) Value { return s.filter(name, item, args.after(1)) })}
+	name := s.Text(s.Need(args, 0, "filter"))
+	return &generator{s.mapped(s.Items(v), func(item Value) Value { return s.Filter(name, item, args.after(1)) })}
 }
 
 // keep is select and reject, of the items or of their attribute.
@@ -163,7 +163,7 @@ func (s *State) keep(v Value, args Args, byAttribute, wanted bool) Value {
 	for _, item := range s.Items(v) {
 		verdict := get(item)
 		if len(args.Positional) > 0 {
-			verdict = s.applyTest(s.text(args.Positional[0]), verdict, args.after(1))
+			verdict = s.applyTest(s.Text(args.Positional[0]), verdict, args.after(1))
 		}
 		if s.Truth(verdict) == wanted {
 			kept.items = append(kept.items, item)
@@ -191,7 +191,7 @@ func batch(s *State, v Value, args Args) Value {
 func columns(s *State, v Value, args Args) Value {
 	items, count, filler := s.Items(v), s.Int(s.Need(args, 0, "slices")), args.Get(1, "fill_with")
 	if count == 0 {
-		s.fail("division by zero")
+		s.Fail("division by zero")
 	}
 	s.Spend(max(count, 0))
 	size, longer := len(items)/count, len(items)%count
@@ -246,9 +246,9 @@ func sortFilter(s *State, v Value, args Args) Value {
 }
 
 func dictSort(s *State, v Value, args Args) Value {
-	by := slices.Index([]string{"key", "value"}, s.text(args.Or(1, "by", String("key"))))
+	by := slices.Index([]string{"key", "value"}, s.Text(args.Or(1, "by", String("key"))))
 	if by < 0 {
-		s.fail(`you can only sort by either "key" or "value"`)
+		s.Fail(`you can only sort by either "key" or "value"`)
 	}
 	key := s.sortKey(Int(by), nil, args.Get(0, "case_sensitive"))
 	return &List{s.sorted(s.spreadable(v).pairs(), key, s.Truth(args.Get(2, "reverse")))}
@@ -307,7 +307,7 @@ func (s *State) extreme(v Value, args Args, largest bool) Value {
 func sum(s *State, v Value, args Args) Value {
 	total := args.Or(1, "start", Int(0))
 	for _, item := range s.mapped(s.Items(v), s.getter(args.Get(0, "attribute"), nil)) {
-		total = s.binary("+", total, item)
+		total = s.Operate("+", total, item)
 	}
 	return total
 }

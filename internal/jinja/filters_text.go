@@ -16,7 +16,7 @@ func textFilter(name string) builtin {
 		return builtin{func(s *State, v Value, _ Args) Value { return s.Concat(v) }, nothing}
 	case "replace":
 		return builtin{func(s *State, v Value, a Args) Value {
-			return s.replace(s.text(v), s.Str(s.Need(a, 0, "old")), s.Str(s.Need(a, 1, "new")), a.Get(2, "count"))
+			return s.replace(s.Text(v), s.Str(s.Need(a, 0, "old")), s.Str(s.Need(a, 1, "new")), a.Get(2, "count"))
 		}, asText}
 	case "format":
 		return builtin{formatFilter, nothing}
@@ -34,11 +34,11 @@ func textFilter(name string) builtin {
 		return builtin{truncate, asText}
 	case "wordcount":
 		return builtin{func(s *State, v Value, _ Args) Value {
-			return Int(len(strings.FieldsFunc(s.text(v), func(r rune) bool { return r != '_' && !unicode.In(r, unicode.Letter, unicode.Number) })))
+			return Int(len(strings.FieldsFunc(s.Text(v), func(r rune) bool { return r != '_' && !unicode.In(r, unicode.Letter, unicode.Number) })))
 		}, asText}
 	case "escape", "e", "forceescape":
 		return builtin{func(s *State, v Value, _ Args) Value {
-			return s.built(strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&#39;", `"`, "&#34;").Replace(s.text(v)))
+			return s.built(strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&#39;", `"`, "&#34;").Replace(s.Text(v)))
 		}, asText}
 	case "urlencode":
 		return builtin{urlEncode, everythingTyped}
@@ -51,17 +51,17 @@ func formatFilter(s *State, v Value, args Args) Value {
 	if len(args.Named) > 0 {
 		operand = s.update(NewDict(), args)
 	}
-	return s.binary("%", s.Concat(v), operand)
+	return s.Operate("%", s.Concat(v), operand)
 }
 
 func indent(s *State, v Value, args Args) Value {
 	width := args.Or(0, "width", Int(4))
 	if !isText(width) {
-		width = s.binary("*", String(" "), width)
+		width = s.Operate("*", String(" "), width)
 	}
-	margin, first, blank := s.text(width), s.Truth(args.Get(1, "first")), s.Truth(args.Get(2, "blank"))
+	margin, first, blank := s.Text(width), s.Truth(args.Get(1, "first")), s.Truth(args.Get(2, "blank"))
 	start := s.beginCapture()
-	for i, line := range splitLines(s.text(v)+"\n", false) {
+	for i, line := range splitLines(s.Text(v)+"\n", false) {
 		if i > 0 {
 			s.write("\n")
 		}
@@ -80,12 +80,12 @@ func truncate(s *State, v Value, args Args) Value {
 		leeway = s.Int(given)
 	}
 	if length < s.size(ending) {
-		s.fail("expected length >= %d, got %d", s.size(ending), length)
+		s.Fail("expected length >= %d, got %d", s.size(ending), length)
 	}
 	if s.size(v) <= length+leeway {
 		return v
 	}
-	kept := s.text(s.slice(v, []Value{None{}, Int(length - s.size(ending)), None{}}))
+	kept := s.Text(s.slice(v, []Value{None{}, Int(length - s.size(ending)), None{}}))
 	if space := strings.LastIndexByte(kept, ' '); space >= 0 && !s.Truth(args.Get(1, "killwords")) {
 		kept = kept[:space]
 	}

@@ -90,7 +90,7 @@ func (s *State) formatNumber(v Value, f fieldFormat) string {
 	case f.verb == 0, f.verb == 'n':
 		s.unsupported("this format of a float is not supported")
 	}
-	s.fail("unknown format code '%c' for object of type '%s'", f.verb, v.TypeName())
+	s.Fail("unknown format code '%c' for object of type '%s'", f.verb, v.TypeName())
 	return ""
 }
 
@@ -126,7 +126,7 @@ func (s *State) percentFormat(format string, operand Value) Value {
 	}
 	next := func() Value {
 		if len(values) == 0 {
-			s.fail("not enough arguments for format string")
+			s.Fail("not enough arguments for format string")
 		}
 		v := values[0]
 		values = values[1:]
@@ -142,7 +142,7 @@ func (s *State) percentFormat(format string, operand Value) Value {
 	}
 	// Python takes anything else with items for a mapping, which need not be used.
 	if _, isString := operand.(String); len(values) > 0 && (several || isString || !IsIterable(operand)) {
-		s.fail("not all arguments converted during string formatting")
+		s.Fail("not all arguments converted during string formatting")
 	}
 	return s.endCapture(start)
 }
@@ -155,7 +155,7 @@ func (s *State) percentField(text string, mapping Value, next func() Value) stri
 		var key string
 		key, text, _ = strings.Cut(inner, ")")
 		if v = s.item(mapping, String(key)); v == nil {
-			s.fail("key %s is missing", quote(key))
+			s.Fail("key %s is missing", quote(key))
 		}
 	}
 	rest := strings.TrimLeft(text, "-+ #0")
@@ -173,7 +173,7 @@ func (s *State) percentField(text string, mapping Value, next func() Value) stri
 		f.precision = number()
 	}
 	if f.verb, rest = cutOneOf(rest, "%sradiuoxXeEfFgGc"); f.verb == 0 {
-		s.fail("unsupported format character")
+		s.Fail("unsupported format character")
 	} else if f.verb == '%' {
 		s.write("%")
 		return rest
@@ -186,7 +186,7 @@ func (s *State) percentField(text string, mapping Value, next func() Value) stri
 		v, f.verb = s.reprValue(v), 's'
 	case 'd', 'i', 'u':
 		if f.verb = 'd'; isNumber(Default(v)) && asBig(Default(v)) == nil {
-			v = s.filter("int", v, Args{})
+			v = s.Filter("int", v, Args{})
 		}
 	case 'c':
 		if isText(v) {
@@ -237,7 +237,7 @@ func formatMethod(s *State, self Value, args Args) Value {
 	if unknown := s.openArguments(args, false).unknown; unknown != nil {
 		return unknown
 	}
-	return (&formatter{State: s, args: args}).format(s.text(self))
+	return (&formatter{State: s, args: args}).format(s.Text(self))
 }
 
 // formatter is one call of str.format.
@@ -266,7 +266,7 @@ func (f *formatter) format(text string) Value {
 		f.write(text[:i])
 		end := closingBrace(text[i:])
 		if end < 0 {
-			f.fail("single '%c' encountered in format string", text[i])
+			f.Fail("single '%c' encountered in format string", text[i])
 		}
 		f.field(text[i+1 : i+end])
 		text = text[i+end+1:]
@@ -324,7 +324,7 @@ func (f *formatter) lookUp(path string) Value {
 			v = f.args.Get(position, key)
 		}
 		if v == nil {
-			f.fail("no argument for the format field {%s}", path)
+			f.Fail("no argument for the format field {%s}", path)
 		}
 	}
 	return v
@@ -359,7 +359,7 @@ func (s *State) parseSpec(spec string) fieldFormat {
 		f.precision, rest = cutNumber(rest[1:], 0)
 	}
 	if f.verb, rest = cutOneOf(rest, "bcdeEfFgGnosxX%"); rest != "" {
-		s.fail("invalid format specifier '%s'", spec)
+		s.Fail("invalid format specifier '%s'", spec)
 	}
 	return f
 }

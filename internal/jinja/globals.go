@@ -36,7 +36,7 @@ func newRange(s *State, args Args) (Value, error) {
 		return nil, Errorf("range() arg 3 must not be zero")
 	}
 	// This is the ceiling of (stop - start) / step, free of overflow.
-	count := new(big.Int).Neg(asBig(s.binary("//", s.binary("-", Int(start), Int(stop)), Int(step))))
+	count := new(big.Int).Neg(asBig(s.Operate("//", s.Operate("-", Int(start), Int(stop)), Int(step))))
 	if count.Cmp(big.NewInt(maxRange)) > 0 {
 		return nil, Errorf("range too big: the sandbox blocks ranges larger than %d", maxRange)
 	}

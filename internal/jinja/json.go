@@ -7,16 +7,16 @@ import (
 	"unicode/utf16"
 )
 
-// JSON is Python's json.dumps of Plain(v). It returns nil if v holds what JSON cannot.
+// JSON is Python's json.dumps of Plain(v).
 func (s *State) JSON(v Value, sortKeys bool) Value {
-	return s.attempt(func() Value { return (&jsonWriter{State: s, sortKeys: sortKeys}).text(v) })
+	return (&jsonWriter{State: s, sortKeys: sortKeys}).text(v)
 }
 
 func toJSONFilter(s *State, v Value, args Args) Value {
 	// Jinja makes the result safe within HTML.
 	w := jsonWriter{State: s, sortKeys: true, escaped: "<>&'"}
 	if width := args.Get(0, "indent"); !isNone(width) {
-		w.indented, w.margin = true, s.text(s.binary("*", String(" "), width))
+		w.indented, w.margin = true, s.Text(s.Operate("*", String(" "), width))
 	}
 	return w.text(v)
 }
@@ -74,7 +74,7 @@ func (w *jsonWriter) scalar(v Value) string {
 	case Int, bigInt:
 		return Repr(v)
 	}
-	w.fail("object of type %s is not JSON serializable", v.TypeName())
+	w.Fail("object of type %s is not JSON serializable", v.TypeName())
 	return ""
 }
 

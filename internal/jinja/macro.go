@@ -89,7 +89,7 @@ func (f *function) match(s *State, args Args) matched {
 	m := matched{parameters: args.Positional}
 	if count := len(f.parameters); len(args.Positional) > count {
 		if !f.takesVarargs {
-			s.fail("macro '%s' takes not more than %d argument(s)", f.name, count)
+			s.Fail("macro '%s' takes not more than %d argument(s)", f.name, count)
 		}
 		m.parameters, m.varargs = args.Positional[:count], args.Positional[count:]
 	} else if len(args.Positional) < count {
@@ -108,7 +108,7 @@ func (f *function) match(s *State, args Args) matched {
 		case f.takesKwargs:
 			m.kwargs.Set(name, args.Named[i])
 		default:
-			s.fail("macro '%s' takes no keyword argument '%s'", f.name, name)
+			s.Fail("macro '%s' takes no keyword argument '%s'", f.name, name)
 		}
 	}
 	return m

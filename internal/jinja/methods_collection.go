@@ -30,7 +30,7 @@ func listMethod(name string) builtin {
 	case "append":
 		return builtin{func(s *State, self Value, args Args) Value {
 			if len(args.Positional) != 1 {
-				s.fail("append() takes exactly one argument (%d given)", len(args.Positional))
+				s.Fail("append() takes exactly one argument (%d given)", len(args.Positional))
 			}
 			self.(*List).Items = append(self.(*List).Items, args.Positional[0])
 			return nil
@@ -70,7 +70,7 @@ func listMethod(name string) builtin {
 func (s *State) removeAt(list *List, i int) Value {
 	item := itemAt(list.Items, Int(i))
 	if item == nil {
-		s.fail("pop index out of range")
+		s.Fail("pop index out of range")
 	}
 	if i < 0 {
 		i += len(list.Items)
@@ -152,7 +152,7 @@ func fromKeys(s *State, args Args) Value {
 func (s *State) removeKey(dict *Dict, key, fallback Value) Value {
 	i := dict.find(s.key(key))
 	if i < 0 && fallback == nil {
-		s.fail("key %s is missing", s.spell(key))
+		s.Fail("key %s is missing", s.spell(key))
 	} else if i < 0 {
 		return fallback
 	}
@@ -165,7 +165,7 @@ func (s *State) removeKey(dict *Dict, key, fallback Value) Value {
 // update takes the arguments of Python's dict().
 func (s *State) update(dict *Dict, args Args) *Dict {
 	if len(args.Positional) > 1 {
-		s.fail("dict expected at most 1 argument, got %d", len(args.Positional))
+		s.Fail("dict expected at most 1 argument, got %d", len(args.Positional))
 	}
 	for _, source := range args.Positional {
 		if other := s.AsDict(source); other != nil {

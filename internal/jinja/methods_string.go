@@ -31,10 +31,10 @@ func stringMethod(name string) builtin {
 func textChange(name string) operation {
 	switch name {
 	case "lower", "casefold":
-		return func(s *State, v Value, _ Args) Value { return s.built(strings.ToLower(s.text(v))) }
+		return func(s *State, v Value, _ Args) Value { return s.built(strings.ToLower(s.Text(v))) }
 	case "upper":
 		return func(s *State, v Value, _ Args) Value {
-			return s.built(strings.ToUpper(strings.ReplaceAll(s.text(v), "ß", "SS")))
+			return s.built(strings.ToUpper(strings.ReplaceAll(s.Text(v), "ß", "SS")))
 		}
 	case "capitalize":
 		return func(s *State, v Value, _ Args) Value {
@@ -45,26 +45,26 @@ func textChange(name string) operation {
 			return s.recase(v, func(before rune) bool { return !isCased(before) })
 		}
 	case "swapcase":
-		return func(s *State, v Value, _ Args) Value { return s.built(strings.Map(swapCase, s.text(v))) }
+		return func(s *State, v Value, _ Args) Value { return s.built(strings.Map(swapCase, s.Text(v))) }
 	case "strip":
-		return func(s *State, v Value, a Args) Value { return String(strings.TrimFunc(s.text(v), s.strippable(a))) }
+		return func(s *State, v Value, a Args) Value { return String(strings.TrimFunc(s.Text(v), s.strippable(a))) }
 	case "lstrip":
-		return func(s *State, v Value, a Args) Value { return String(strings.TrimLeftFunc(s.text(v), s.strippable(a))) }
+		return func(s *State, v Value, a Args) Value { return String(strings.TrimLeftFunc(s.Text(v), s.strippable(a))) }
 	case "rstrip":
 		return func(s *State, v Value, a Args) Value {
-			return String(strings.TrimRightFunc(s.text(v), s.strippable(a)))
+			return String(strings.TrimRightFunc(s.Text(v), s.strippable(a)))
 		}
 	case "removeprefix":
 		return func(s *State, v Value, a Args) Value {
-			return String(strings.TrimPrefix(s.text(v), s.text(s.Need(a, 0, "prefix"))))
+			return String(strings.TrimPrefix(s.Text(v), s.Text(s.Need(a, 0, "prefix"))))
 		}
 	case "removesuffix":
 		return func(s *State, v Value, a Args) Value {
-			return String(strings.TrimSuffix(s.text(v), s.text(s.Need(a, 0, "suffix"))))
+			return String(strings.TrimSuffix(s.Text(v), s.Text(s.Need(a, 0, "suffix"))))
 		}
 	case "replace":
 		return func(s *State, v Value, a Args) Value {
-			return s.replace(s.text(v), s.text(s.Need(a, 0, "old")), s.text(s.Need(a, 1, "new")), a.Get(2, "count"))
+			return s.replace(s.Text(v), s.Text(s.Need(a, 0, "old")), s.Text(s.Need(a, 1, "new")), a.Get(2, "count"))
 		}
 	case "ljust":
 		return func(s *State, v Value, a Args) Value { return s.justify(v, a, '<') }
@@ -74,7 +74,7 @@ func textChange(name string) operation {
 		return func(s *State, v Value, a Args) Value { return s.justify(v, a, centered) }
 	case "zfill":
 		return func(s *State, v Value, a Args) Value {
-			return String(s.pad(s.text(v), s.Int(s.Need(a, 0, "width")), "0", '='))
+			return String(s.pad(s.Text(v), s.Int(s.Need(a, 0, "width")), "0", '='))
 		}
 	}
 	return nil
@@ -88,12 +88,12 @@ func textSearch(name string) operation {
 		return splitFromRight
 	case "splitlines":
 		return func(s *State, v Value, a Args) Value {
-			return s.spentStrings(splitLines(s.text(v), s.Truth(a.Get(0, "keepends"))))
+			return s.spentStrings(splitLines(s.Text(v), s.Truth(a.Get(0, "keepends"))))
 		}
 	case "partition":
-		return func(s *State, v Value, a Args) Value { return s.partition(s.text(v), a, strings.Index, 0) }
+		return func(s *State, v Value, a Args) Value { return s.partition(s.Text(v), a, strings.Index, 0) }
 	case "rpartition":
-		return func(s *State, v Value, a Args) Value { return s.partition(s.text(v), a, strings.LastIndex, 2) }
+		return func(s *State, v Value, a Args) Value { return s.partition(s.Text(v), a, strings.LastIndex, 2) }
 	case "startswith":
 		return func(s *State, v Value, a Args) Value { return s.hasAffix(v, a, strings.HasPrefix) }
 	case "endswith":
@@ -108,7 +108,7 @@ func textSearch(name string) operation {
 		return func(s *State, v Value, a Args) Value { return s.found(s.find(v, a, strings.LastIndex)) }
 	case "count":
 		return func(s *State, v Value, a Args) Value {
-			return Int(strings.Count(s.searched(v, a), s.text(s.Need(a, 0, "sub"))))
+			return Int(strings.Count(s.searched(v, a), s.Text(s.Need(a, 0, "sub"))))
 		}
 	}
 	return nil
@@ -128,23 +128,23 @@ func textClass(name string) operation {
 	case "isspace":
 		class = isSpace
 	case "isascii":
-		return func(s *State, v Value, _ Args) Value { return Bool(isASCII(s.text(v))) }
+		return func(s *State, v Value, _ Args) Value { return Bool(isASCII(s.Text(v))) }
 	case "isprintable":
-		return func(s *State, v Value, _ Args) Value { return Bool(strings.TrimFunc(s.text(v), unicode.IsPrint) == "") }
+		return func(s *State, v Value, _ Args) Value { return Bool(strings.TrimFunc(s.Text(v), unicode.IsPrint) == "") }
 	case "isidentifier":
 		return func(s *State, v Value, _ Args) Value {
-			text := s.text(v)
+			text := s.Text(v)
 			return Bool(text != "" && !isDigit(text[0]) && nameEnd(text, 0) == len(text))
 		}
 	case "islower", "isupper", "istitle":
 		return func(s *State, v Value, a Args) Value {
-			return Bool(strings.ContainsFunc(s.text(v), isCased) && textChange(name[len("is"):])(s, v, a) == v)
+			return Bool(strings.ContainsFunc(s.Text(v), isCased) && textChange(name[len("is"):])(s, v, a) == v)
 		}
 	default:
 		return nil
 	}
 	return func(s *State, v Value, _ Args) Value {
-		return Bool(v != String("") && strings.TrimFunc(s.text(v), class) == "")
+		return Bool(v != String("") && strings.TrimFunc(s.Text(v), class) == "")
 	}
 }
 
@@ -166,7 +166,7 @@ func (s *State) recase(v Value, startsWord func(before rune) bool) Value {
 			return unicode.ToTitle(r)
 		}
 		return unicode.ToLower(r)
-	}, s.text(v)))
+	}, s.Text(v)))
 }
 
 func (s *State) strippable(args Args) func(rune) bool {
@@ -174,7 +174,7 @@ func (s *State) strippable(args Args) func(rune) bool {
 	if isNone(chars) {
 		return isSpace
 	}
-	set := s.text(chars)
+	set := s.Text(chars)
 	return func(r rune) bool {
 		s.Spend(len(set) / bytesPerStep)
 		return strings.ContainsRune(set, r)
@@ -196,11 +196,11 @@ func (s *State) replace(text, old, replacement string, limit Value) Value {
 const centered = 'c'
 
 func (s *State) justify(v Value, args Args, align byte) Value {
-	fill := s.text(args.Or(1, "fillchar", String(" ")))
+	fill := s.Text(args.Or(1, "fillchar", String(" ")))
 	if utf8.RuneCountInString(fill) != 1 {
-		s.fail("the fill character must be exactly one character long")
+		s.Fail("the fill character must be exactly one character long")
 	}
-	return String(s.pad(s.text(v), s.Int(s.Need(args, 0, "width")), fill, align))
+	return String(s.pad(s.Text(v), s.Int(s.Need(args, 0, "width")), fill, align))
 }
 
 // pad fills text out to a width. align is one of a format's < > ^ =, or centered.
@@ -233,7 +233,7 @@ func (s *State) spentStrings(texts []string) *List {
 }
 
 func split(s *State, v Value, args Args) Value {
-	text, limit := s.text(v), s.Int(args.Or(1, "maxsplit", Int(-1)))
+	text, limit := s.Text(v), s.Int(args.Or(1, "maxsplit", Int(-1)))
 	if limit < 0 || limit > len(text) {
 		limit = len(text)
 	}
@@ -257,9 +257,9 @@ func split(s *State, v Value, args Args) Value {
 
 func (s *State) separator(v Value) string {
 	if v == String("") {
-		s.fail("empty separator")
+		s.Fail("empty separator")
 	}
-	return s.text(v)
+	return s.Text(v)
 }
 
 // splitFromRight splits the mirror image.
@@ -277,7 +277,7 @@ func splitFromRight(s *State, v Value, args Args) Value {
 }
 
 func (s *State) mirror(v Value) Value {
-	runes := []rune(s.text(v))
+	runes := []rune(s.Text(v))
 	slices.Reverse(runes)
 	return s.built(string(runes))
 }
@@ -314,20 +314,20 @@ func (s *State) searched(v Value, args Args) string {
 	if len(args.Positional) > 1 {
 		v = s.slice(v, []Value{args.Positional[1], args.Or(2, "", None{}), None{}})
 	}
-	return s.text(v)
+	return s.Text(v)
 }
 
 func (s *State) hasAffix(v Value, args Args, has func(string, string) bool) Value {
 	text, wanted := s.searched(v, args), s.Need(args, 0, "prefix")
 	if choices, ok := wanted.(Tuple); ok {
-		return Bool(slices.ContainsFunc(choices, func(choice Value) bool { return has(text, s.text(choice)) }))
+		return Bool(slices.ContainsFunc(choices, func(choice Value) bool { return has(text, s.Text(choice)) }))
 	}
-	return Bool(has(text, s.text(wanted)))
+	return Bool(has(text, s.Text(wanted)))
 }
 
 func (s *State) find(v Value, args Args, index func(string, string) int) Int {
 	text := s.searched(v, args)
-	i := index(text, s.text(s.Need(args, 0, "sub")))
+	i := index(text, s.Text(s.Need(args, 0, "sub")))
 	if i < 0 {
 		return -1
 	}
@@ -336,7 +336,7 @@ func (s *State) find(v Value, args Args, index func(string, string) int) Int {
 
 func (s *State) found(index Int) Value {
 	if index < 0 {
-		s.fail("the value is not found")
+		s.Fail("the value is not found")
 	}
 	return index
 }
@@ -349,7 +349,7 @@ func joinMethod(s *State, separator Value, args Args) Value {
 	items := s.Items(source)
 	for i, item := range items {
 		if _, ok := item.(String); !ok && !openness(item).any() {
-			s.fail("sequence item %d: expected str instance, %s found", i, item.TypeName())
+			s.Fail("sequence item %d: expected str instance, %s found", i, item.TypeName())
 		}
 	}
 	return s.join(separator, items)

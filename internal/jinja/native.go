@@ -67,7 +67,7 @@ func (s *State) convert(v Value, conversion string) Value {
 	text := s.Str(v)
 	result := s.literal(text)
 	if conversion == "as_bool" && !isA[Bool](result) || conversion == "as_number" && (!isNumber(result) || isA[Bool](result)) {
-		s.fail("could not convert the value into type '%s'", conversion[len("as_"):])
+		s.Fail("could not convert the value into type '%s'", conversion[len("as_"):])
 	}
 	return result
 }

@@ -30,6 +30,12 @@ type Representer interface {
 	Repr(s *State) (Value, error)
 }
 
+// Tester is a host's value that says whether it is true. Any other is true unless it is an empty Iterable or Mapping.
+type Tester interface {
+	Value
+	Truth() bool
+}
+
 // Indexer is a host's value with items.
 type Indexer interface {
 	Value
@@ -64,7 +70,7 @@ type Keyed interface {
 // Operand is a host's value with arithmetic or an order.
 type Operand interface {
 	Value
-	// Operate computes left op right, one of which is the receiver, for + - * / // % ** == and <.
+	// Operate computes left op right, one of which is the receiver, for + - * / // % ** and <.
 	// It returns nil where it does not apply.
 	Operate(s *State, op string, left, right Value) (Value, error)
 }
@@ -124,7 +130,7 @@ func (a Args) Keyword(name string) Value {
 func (s *State) Need(args Args, position int, name string) Value {
 	v := args.Get(position, name)
 	if v == nil {
-		s.fail("missing required argument '%s'", name)
+		s.Fail("missing required argument '%s'", name)
 	}
 	return v
 }

@@ -97,12 +97,12 @@ func (s *State) replaceOpen(v Value, replace func(Value) Value) Value {
 	return replace(v)
 }
 
-// text takes an argument that must be a str.
-func (s *State) text(v Value) string {
+// Text takes an argument that must be a str.
+func (s *State) Text(v Value) string {
 	v = s.unwrap(v)
 	text, ok := v.(String)
 	if !ok {
-		s.fail("expected str, got %s", v.TypeName())
+		s.Fail("expected str, got %s", v.TypeName())
 	}
 	return string(text)
 }
@@ -117,7 +117,7 @@ func (s *State) Int(v Value) int {
 	case bigInt:
 		s.overBudget("uses too large a number")
 	}
-	s.fail("'%s' object cannot be interpreted as an integer", v.TypeName())
+	s.Fail("'%s' object cannot be interpreted as an integer", v.TypeName())
 	return 0
 }
 
@@ -129,7 +129,7 @@ func (s *State) key(v Value) Value {
 	}
 	v = s.Plain(v)
 	if !hashable(v) {
-		s.fail("unhashable type: '%s'", v.TypeName())
+		s.Fail("unhashable type: '%s'", v.TypeName())
 	}
 	return v
 }
@@ -181,6 +181,8 @@ func (s *State) Truth(v Value) bool {
 		return s.symbolTruth(v)
 	case *Unknown:
 		return s.unknownTruth(v)
+	case Tester:
+		return v.Truth()
 	}
 	return s.size(v) != 0
 }

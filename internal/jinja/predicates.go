@@ -14,7 +14,7 @@ func (s *State) applyTest(name string, v Value, args Args) Value {
 	}
 	run := valueTest(name)
 	if run == nil {
-		s.fail("no test named '%s'", name)
+		s.Fail("no test named '%s'", name)
 	}
 	return s.apply(builtin{run, everythingTyped}, " is ", name, v, args)
 }
@@ -118,12 +118,12 @@ func (s *State) sameAs(a, b Value) Value {
 func valueTest(name string) operation {
 	switch name {
 	case "odd":
-		return func(s *State, v Value, _ Args) Value { return s.equality(s.binary("%", v, Int(2)), Int(1)) }
+		return func(s *State, v Value, _ Args) Value { return s.equality(s.Operate("%", v, Int(2)), Int(1)) }
 	case "even":
-		return func(s *State, v Value, _ Args) Value { return s.equality(s.binary("%", v, Int(2)), Int(0)) }
+		return func(s *State, v Value, _ Args) Value { return s.equality(s.Operate("%", v, Int(2)), Int(0)) }
 	case "divisibleby":
 		return func(s *State, v Value, a Args) Value {
-			return s.equality(s.binary("%", v, s.Need(a, 0, "num")), Int(0))
+			return s.equality(s.Operate("%", v, s.Need(a, 0, "num")), Int(0))
 		}
 	case "lower", "upper":
 		return func(s *State, v Value, a Args) Value { return textClass("is"+name)(s, String(s.Str(v)), a) }

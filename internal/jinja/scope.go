@@ -83,7 +83,7 @@ func (s *State) assign(target *expr, v Value) {
 	case exprAttr:
 		ns, ok := s.eval(target.left).(*namespace)
 		if !ok {
-			s.fail("cannot assign attribute on non-namespace object")
+			s.Fail("cannot assign attribute on non-namespace object")
 		}
 		ns.attributes.Set(target.name, v)
 	default:
@@ -99,7 +99,7 @@ func (s *State) unpack(v Value, count int) []Value {
 	}
 	items := s.Items(v)
 	if len(items) != count {
-		s.fail("expected %d values to unpack, got %d", count, len(items))
+		s.Fail("expected %d values to unpack, got %d", count, len(items))
 	}
 	return items
 }

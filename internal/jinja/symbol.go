@@ -170,7 +170,7 @@ func (s *State) symbolTruth(symbol *Symbol) bool {
 	switch {
 	case symbol.negates != nil:
 		return !s.symbolTruth(symbol.negates)
-	case symbol.hasPlainText():
+	case symbol.hasPlainText(), symbol.known == typed && isA[Object](symbol.value) && !IsIterable(symbol.value):
 		return true
 	case s.changed[symbol] != nil:
 		return s.Truth(s.changed[symbol])
@@ -282,7 +282,7 @@ func (s *State) derive(operands open, known knowledge, name func() string, compu
 		s.doubtful = true // another value might not fail
 		symbol.value = compute()
 		s.doubtful = before
-	} else if symbol.value = s.attempt(compute); symbol.value == nil {
+	} else if symbol.value = s.Attempt(compute); symbol.value == nil {
 		// The default does not fit this branch, as in `{% if var("n", none) %}{{ var("n", none) + 1 }}`.
 		symbol.value, symbol.known = None{}, anything
 	}
