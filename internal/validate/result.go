@@ -181,7 +181,7 @@ type Snapshot struct {
 	Inserted   int64 `json:"inserted"`
 	// Deleted counts the keys that head no longer selects.
 	Deleted int64 `json:"deleted"`
-	// DuplicateKeys counts the keys that head selects more than once, and NullKeys its rows with no key.
+	// DuplicateKeys counts the rows of head that repeat a key, and NullKeys those with no key.
 	DuplicateKeys int64 `json:"duplicate_keys"`
 	NullKeys      int64 `json:"null_keys"`
 	// Schema lists added and removed columns, and type drift.

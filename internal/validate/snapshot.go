@@ -81,7 +81,7 @@ func (r *run) runSnapshot(ctx context.Context, node *manifest.Node, history, hea
 	if err != nil {
 		return compiled{sql: commas(key)}.explain(err)
 	}
-	out.Current, out.DuplicateKeys, out.NullKeys = before.Rows, after.Duplicates, after.Nulls
+	out.Current, out.DuplicateKeys, out.NullKeys = before.Rows, after.Repeats(), after.Nulls
 	out.Inserted, out.Deleted = after.Distinct-matched+after.Nulls, before.Distinct-matched
 	out.describe(config)
 	return nil
@@ -153,7 +153,7 @@ func (s *Snapshot) describe(config *manifest.Config) {
 		{s.Unrecorded, "rows that differ and get none"},
 		{s.Inserted, "new keys"},
 		{s.Deleted, deleted},
-		{s.DuplicateKeys, "keys that occur more than once"},
+		{s.DuplicateKeys, "rows that repeat a key"},
 		{s.NullKeys, "rows with no key, which every run inserts again"},
 	} {
 		if finding.count > 0 {

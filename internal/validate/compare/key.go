@@ -20,27 +20,35 @@ type Key struct {
 // KeyCounts says how well a key holds in one table.
 type KeyCounts struct {
 	Rows int64
-	// Nulls counts the rows in which a part of the key is null. Distinct counts the other keys, and Duplicates those
-	// of them that occur more than once.
-	Nulls, Distinct, Duplicates int64
+	// Nulls counts the rows in which a part of the key is null, and Distinct the keys of the others.
+	Nulls, Distinct int64
 }
+
+// Repeats counts the rows whose key another row has taken.
+func (k KeyCounts) Repeats() int64 { return k.Rows - k.Nulls - k.Distinct }
 
 // CountKeys checks a key, given as expressions, in the rows of from.
 func CountKeys(ctx context.Context, w *warehouse.Warehouse, from string, key []string) (KeyCounts, error) {
-	items := make([]string, len(key))
-	for i, expression := range key {
-		items[i] = expression + " as " + alias(i)
-	}
-	names := aliases(len(key))
-	null := "(" + strings.Join(names, " is null or ") + " is null)"
 	var counts KeyCounts
 	var list measure.List
-	list.Count(&counts.Rows, "sum(n)")
-	list.Count(&counts.Nulls, "sum(case when "+null+" then n end)")
-	list.Where(&counts.Distinct, "not "+null)
-	list.Where(&counts.Duplicates, "n > 1 and not "+null)
-	groups := fmt.Sprintf("(select %[1]s, count(*) as n from (select %[2]s from %[3]s t) k group by %[1]s) g", commas(names), commas(items), from)
-	err := list.Run(ctx, w, groups)
+	if len(key) == 1 {
+		// This takes half as long as grouping, but not every engine has it for several columns.
+		list.Count(&counts.Rows, "count(*)")
+		list.Where(&counts.Nulls, "("+key[0]+") is null")
+		list.Distinct(&counts.Distinct, key[0])
+		from += " t"
+	} else {
+		items, names := make([]string, len(key)), aliases(len(key))
+		for i, expression := range key {
+			items[i] = expression + " as " + names[i]
+		}
+		null := "(" + strings.Join(names, " is null or ") + " is null)"
+		list.Count(&counts.Rows, "sum(n)")
+		list.Count(&counts.Nulls, "sum(case when "+null+" then n end)")
+		list.Where(&counts.Distinct, "not "+null)
+		from = fmt.Sprintf("(select %[1]s, count(*) as n from (select %[2]s from %[3]s t) k group by %[1]s) g", commas(names), commas(items), from)
+	}
+	err := list.Run(ctx, w, from)
 	return counts, err
 }
 
@@ -80,8 +88,8 @@ func (c *comparison) chooseKey(ctx context.Context) error {
 
 func keyFaults(counts [2]KeyCounts) string {
 	var faults []string
-	if b, h := counts[base].Duplicates, counts[head].Duplicates; b+h > 0 {
-		faults = append(faults, fmt.Sprintf("is not unique (repeated values: %d at base, %d at head)", b, h))
+	if b, h := counts[base].Repeats(), counts[head].Repeats(); b+h > 0 {
+		faults = append(faults, fmt.Sprintf("is not unique (repeats: %d at base, %d at head)", b, h))
 	}
 	if b, h := counts[base].Nulls, counts[head].Nulls; b+h > 0 {
 		faults = append(faults, fmt.Sprintf("has nulls (rows: %d at base, %d at head)", b, h))
