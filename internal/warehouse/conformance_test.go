@@ -104,19 +104,31 @@ func (s session) finish() {
 	equal(s.T, "raw.orders", s.db.Query(s.T, "select id, amount from raw.orders order by 1"), "1|10", "2|20")
 }
 
-// TestConformance holds what every engine must do alike. The cases share a warehouse, since dbt is slow to start.
 func TestConformance(t *testing.T) {
-	onEngines(t, warehousetest.Engines(), func(t *testing.T, db *warehousetest.Database) {
-		shared := open(t, db, db.Options)
-		for name, test := range map[string]func(session){
-			"cells": cells, "tables": tables, "columns": columns, "seeds": seeds, "big seed": bigSeed, "texts": texts,
-			"spellings": spellings, "clock": clock, "errors": verdicts, "refusals": refusals, "templates": templates,
-			"parallel": parallel,
-		} {
-			t.Run(name, func(t *testing.T) { test(session{t, shared.Warehouse, db}) })
-		}
-		shared.finish()
+	onEngines(t, warehousetest.Engines(), func(t *testing.T, db *warehousetest.Database) { conform(open(t, db, db.Options)) })
+}
+
+// A second adapter shows what the dbt engine takes for granted of the first.
+func TestConformanceOfDbtWithDuckDB(t *testing.T) {
+	warehousetest.NeedDbt(t, "duckdb")
+	onEngines(t, []string{connect.DuckDB}, func(t *testing.T, db *warehousetest.Database) {
+		options := db.Options
+		options.Engine = connect.Dbt
+		db.Exec(t, "create schema "+elsewhere(48*time.Hour, "1"))
+		conform(open(t, db, options))
 	})
+}
+
+// conform checks what every engine must do alike. The cases share a warehouse, since dbt is slow to start.
+func conform(shared session) {
+	for name, test := range map[string]func(session){
+		"cells": cells, "tables": tables, "columns": columns, "seeds": seeds, "big seed": bigSeed, "texts": texts,
+		"spellings": spellings, "clock": clock, "errors": verdicts, "refusals": refusals, "templates": templates,
+		"parallel": parallel,
+	} {
+		shared.Run(name, func(t *testing.T) { test(session{t, shared.Warehouse, shared.db}) })
+	}
+	shared.finish()
 }
 
 func cells(s session) {
@@ -150,7 +162,12 @@ func columns(s session) {
 		true as e, date '2024-01-03' as f, timestamp '2024-01-03 04:05:06' as g, array[1] as h`)
 	equal(s.T, "families", s.families(table),
 		"a integer", "b decimal", "c float", "d d text", "e boolean", "f date", "g timestamp", "h nested")
-	for _, relation := range []string{"raw.orders", "RAW.Orders", s.SQL.Name(s.Database) + `."raw"."orders"`} {
+	relations := []string{"raw.orders", s.SQL.Name(s.Database) + `."raw"."orders"`}
+	// dbt-duckdb finds a table only in the case that it is stored in, for dbt as for us.
+	if s.Engine != connect.Dbt || s.SQL.Dialect != "duckdb" {
+		relations = append(relations, "RAW.Orders")
+	}
+	for _, relation := range relations {
 		equal(s.T, relation, s.families(relation), "id integer", "amount integer")
 	}
 	for _, missing := range []string{"raw.nothing", "nowhere.orders"} {

@@ -81,7 +81,7 @@ func (s *SQL) postgres() {
 	s.fence = "select * from (\n$1\n) as fenced offset length(pg_catalog.set_config('transaction_read_only', 'on', true)) - 2"
 	s.explain = "explain (costs off) $1"
 	s.bareSchemas = true
-	s.readOnly, s.dropSuffix = "set transaction read only", " cascade"
+	s.readOnly = "set transaction read only"
 }
 
 func (s *SQL) redshift() {
@@ -101,7 +101,7 @@ func (s *SQL) redshift() {
 	s.readClock("cast($1 as timestamp)", "sysdate")
 	s.readClock("date_trunc('second', cast($1 as timestamp))", "getdate(")
 	s.bareSchemas = true
-	s.readOnly, s.dropSuffix = "set transaction read only", " cascade"
+	s.readOnly = "set transaction read only"
 }
 
 func (s *SQL) duckdb() {

@@ -129,6 +129,6 @@ func TestDuckDBProfile(t *testing.T) {
 func TestPostgresProjectOnDuckDB(t *testing.T) {
 	dialect, err := parser.Lookup("postgres")
 	must(t, err)
-	s := open(t, nil, connect.Options{Dialect: dialect, ProjectDir: t.TempDir()})
+	s := open(t, nil, connect.Options{Dialect: dialect, ProjectDir: t.TempDir(), Target: manifest.Target{Database: "main"}})
 	s.expect("select n / 2 from "+s.table("n", "select * from (values (7), (null)) as v (n)")+" order by n desc", "NULL", "3")
 }

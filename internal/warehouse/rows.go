@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"context"
 	"database/sql"
 	"encoding/hex"
 	"errors"
@@ -35,8 +36,12 @@ func (r *Rows) AsNames() []string {
 	return names
 }
 
-// ReadRows reads and closes the result of a database/sql driver.
-func ReadRows(result *sql.Rows) (_ *Rows, err error) {
+// ReadRows runs a query through a database/sql driver.
+func ReadRows(ctx context.Context, db *sql.DB, query string) (_ *Rows, err error) {
+	result, err := db.QueryContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
 	defer func() { err = errors.Join(err, result.Close()) }()
 	types, err := result.ColumnTypes()
 	if err != nil {

@@ -194,7 +194,11 @@ func TestNextRunClearsAfterKill(t *testing.T) {
 func TestRunsAtOnceThenCtrlC(t *testing.T) {
 	onEngines(t, onServers, func(t *testing.T, db *warehousetest.Database) {
 		command, theirs, dir := startVictim(t, db, db.Options)
-		s := open(t, db, db.Options)
+		options := db.Options
+		if options.Engine != connect.Dbt {
+			options.Engine, options.Profile, options.DSN = "", nil, db.DSN
+		}
+		s := open(t, db, options)
 		s.expect("select who from "+s.table("orders", "select 'other' as who"), "other")
 		must(t, s.Close())
 		equal(t, "the first run's table", db.Query(t, "select who from "+theirs), "victim")

@@ -2,22 +2,16 @@ package warehouse
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/sqlimpact/sqlimpact/manifest"
 )
 
-const (
-	// maxName is PostgreSQL's limit, the lowest. It cuts a longer name silently.
-	maxName = 63
-	// sweepLimit bounds the wait for what dead runs left, which a statement of theirs may still hold.
-	sweepLimit = time.Minute
-)
+// maxName is PostgreSQL's limit, the lowest. It cuts a longer name silently.
+const maxName = 63
 
 // scratch is the places that a run has handed out.
 type scratch struct {
@@ -27,27 +21,10 @@ type scratch struct {
 	places map[manifest.Relation]bool
 	// asked holds the names that were asked for, by the lower-case names of the places in an existing schema.
 	asked map[string]string
-	// schemas holds those of the run's schemas whose creation has started.
-	schemas map[string]*once[struct{}]
-	// written is whether anything may need clearing.
-	written bool
-}
-
-// once keeps the first success of a call. A failure is not kept, since it may be only that of one caller's context.
-type once[T any] struct {
-	mu    sync.Mutex
-	done  bool
-	value T
-}
-
-func (o *once[T]) do(call func() (T, error)) (_ T, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if !o.done {
-		o.value, err = call()
-		o.done = err == nil
-	}
-	return o.value, err
+	// schemas holds the run's schemas that exist.
+	schemas memo[struct{}]
+	// written holds the places that a statement was sent for, whether or not its answer came.
+	written map[manifest.Relation]bool
 }
 
 // Place reserves a place in scratch for a table. Each call gives a new one. A query that reads the table can
@@ -97,22 +74,13 @@ func (w *Warehouse) claim(ctx context.Context, place manifest.Relation) (string,
 		s.mu.Unlock()
 		return "", fmt.Errorf("%w: %s is not in scratch", ErrRefused, w.SQL.Relation(place))
 	}
-	s.written = true
-	schema := entry(s.schemas, place.Schema)
+	s.written[place] = true
 	s.mu.Unlock()
 	if w.options.Schema != "" {
 		return w.SQL.Relation(place), nil
 	}
-	_, err := schema.do(func() (struct{}, error) { return struct{}{}, w.createSchema(ctx, place.Schema) })
+	_, err := s.schemas.get(place.Schema, func() (struct{}, error) { return struct{}{}, w.createSchema(ctx, place.Schema) })
 	return w.SQL.Relation(place), err
-}
-
-// entry returns the value under a key, and adds a zero one first if there is none.
-func entry[T any](values map[string]*T, key string) *T {
-	if values[key] == nil {
-		values[key] = new(T)
-	}
-	return values[key]
 }
 
 func (w *Warehouse) createSchema(ctx context.Context, schema string) error {
@@ -148,60 +116,4 @@ func (w *Warehouse) findSchema(ctx context.Context, name string) (string, error)
 			name, w.engine.ScratchDatabase())
 	}
 	return found, nil
-}
-
-// sweep clears what dead runs left. A failure does not stop this run: the leftovers may be another role's.
-func (w *Warehouse) sweep(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, sweepLimit)
-	defer cancel()
-	// A run registers before it writes, so one that is asked about after its scratch was listed cannot be missed.
-	local := sync.OnceValue(localRuns)
-	_ = w.clear(ctx, func(run string) bool {
-		if registrar, ok := w.engine.(Registrar); ok && !local()[run] {
-			alive, err := registrar.Alive(ctx, run)
-			return err == nil && !alive
-		}
-		if alive, known := local()[run]; known {
-			return !alive
-		}
-		return abandoned(run)
-	})
-	local()
-}
-
-// clear drops the scratch of the runs that it picks. It goes by what the database lists, so it also finds what a
-// statement made whose answer never came.
-func (w *Warehouse) clear(ctx context.Context, picks func(run string) bool) error {
-	picked := func(name string) bool { return runOf(name) != "" && picks(runOf(name)) }
-	if w.options.Schema != "" {
-		return w.dropTables(ctx, w.options.Schema, picked)
-	}
-	schemas, err := w.engine.Schemas(ctx)
-	for _, schema := range schemas {
-		if picked(schema) {
-			err = errors.Join(err, w.dropSchema(ctx, schema))
-		}
-	}
-	return err
-}
-
-func (w *Warehouse) dropSchema(ctx context.Context, schema string) error {
-	drop := "drop schema if exists " + w.spell(schema, "")
-	if w.SQL.cascades {
-		return w.engine.Exec(ctx, drop+" cascade")
-	}
-	if err := w.dropTables(ctx, schema, func(string) bool { return true }); err != nil {
-		return err
-	}
-	return w.engine.Exec(ctx, drop)
-}
-
-func (w *Warehouse) dropTables(ctx context.Context, schema string, picked func(name string) bool) error {
-	tables, err := w.engine.Tables(ctx, schema)
-	for _, table := range tables {
-		if picked(table) {
-			err = errors.Join(err, w.engine.Exec(ctx, "drop table if exists "+w.spell(schema, table)+w.SQL.dropSuffix))
-		}
-	}
-	return err
 }

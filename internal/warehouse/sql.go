@@ -51,9 +51,8 @@ type SQL struct {
 	writers []string
 	// bareSchemas is whether CREATE and DROP SCHEMA refuse the name of the database.
 	bareSchemas bool
-	// cascades is whether a schema can be dropped with all that it holds. dropSuffix ends the drop of a table.
-	cascades   bool
-	dropSuffix string
+	// cascades is whether a schema can be dropped with all that it holds.
+	cascades bool
 }
 
 // seedTypes are the types that a dialect's dbt adapter gives to the columns of a seed.

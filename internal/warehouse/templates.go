@@ -2,7 +2,6 @@ package warehouse
 
 import (
 	"context"
-	"sync"
 
 	"github.com/sqlimpact/sqlimpact/manifest"
 )
@@ -10,16 +9,14 @@ import (
 // ForTemplates answers what a template asks at compile time, under the same guard as any query. A query is run once,
 // so that base and head are compiled from the same answer.
 func (w *Warehouse) ForTemplates(ctx context.Context) manifest.Warehouse {
-	return &templateAnswers{ctx: ctx, warehouse: w, answers: map[string]*once[*Rows]{}}
+	return &templateAnswers{ctx: ctx, warehouse: w}
 }
 
 type templateAnswers struct {
 	// ctx is kept because templates have none to pass.
 	ctx       context.Context
 	warehouse *Warehouse
-
-	mu      sync.Mutex
-	answers map[string]*once[*Rows]
+	answers   memo[*Rows]
 }
 
 func (t *templateAnswers) Columns(relation string) ([]manifest.Column, error) {
@@ -28,10 +25,7 @@ func (t *templateAnswers) Columns(relation string) ([]manifest.Column, error) {
 }
 
 func (t *templateAnswers) Query(query string) ([]manifest.Column, [][]manifest.Cell, error) {
-	t.mu.Lock()
-	answer := entry(t.answers, query)
-	t.mu.Unlock()
-	rows, err := answer.do(func() (*Rows, error) { return t.warehouse.Query(t.ctx, query) })
+	rows, err := t.answers.get(query, func() (*Rows, error) { return t.warehouse.Query(t.ctx, query) })
 	if err != nil {
 		return nil, nil, err
 	}

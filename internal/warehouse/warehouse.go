@@ -47,15 +47,13 @@ type Warehouse struct {
 	options Options
 	dialect *parser.Dialect
 	scratch scratch
+	sources memo[manifest.Relation]
 
 	slots *semaphore.Weighted
 	// closing ends when Close is called.
 	closing      context.Context
 	startClosing context.CancelFunc
 	closeOnce    func() error
-
-	sourcesMu sync.Mutex
-	sources   map[string]*once[manifest.Relation]
 }
 
 // New starts a run's use of an engine, and clears what dead runs left. If it succeeds, the Warehouse closes the engine
@@ -71,10 +69,9 @@ func New(ctx context.Context, run *Run, engine Engine, options Options) (*Wareho
 		engine: engine, run: run, options: options, dialect: dialect,
 		scratch: scratch{
 			uses: map[string]int{}, places: map[manifest.Relation]bool{}, asked: map[string]string{},
-			schemas: map[string]*once[struct{}]{},
+			written: map[manifest.Relation]bool{},
 		},
-		slots:   semaphore.NewWeighted(int64(options.Threads)),
-		sources: map[string]*once[manifest.Relation]{},
+		slots: semaphore.NewWeighted(int64(options.Threads)),
 	}
 	if options.Schema != "" {
 		if w.options.Schema, err = w.findSchema(ctx, options.Schema); err != nil {
@@ -160,11 +157,8 @@ func (w *Warehouse) close() error {
 	defer cancel()
 	// A statement that still ran could make a table after the clearing.
 	err := w.slots.Acquire(ctx, int64(w.options.Threads))
-	w.scratch.mu.Lock()
-	written := w.scratch.written
-	w.scratch.mu.Unlock()
-	if err == nil && written {
-		err = w.clear(ctx, func(run string) bool { return run == w.run.Name })
+	if err == nil {
+		err = w.clear(ctx)
 	}
 	if err != nil {
 		err = Unavailable(fmt.Errorf("%s_* is left for the next run to clear: %w", w.run.Name, err))

@@ -69,10 +69,7 @@ func (w *Warehouse) Source(ctx context.Context, source *manifest.Node) (manifest
 	if query == "" {
 		return manifest.Relation{}, false, err
 	}
-	w.sourcesMu.Lock()
-	stored := entry(w.sources, source.Relation.Identifier+"\x00"+query)
-	w.sourcesMu.Unlock()
-	place, err := stored.do(func() (manifest.Relation, error) {
+	place, err := w.sources.get(source.Relation.Identifier+"\x00"+query, func() (manifest.Relation, error) {
 		place := w.Place(source.Relation.Identifier)
 		return place, w.CreateTable(ctx, place, query)
 	})

@@ -17,7 +17,7 @@ func (o Options) secrets() warehouse.Secrets {
 		return secrets
 	}
 	for key, value := range o.Profile.Settings {
-		if sensitive(key) {
+		if sensitive(key) && !strings.EqualFold(value, "true") && !strings.EqualFold(value, "false") {
 			secrets = append(secrets, value)
 		}
 		// A path can hold one too: md:shop?motherduck_token=...

@@ -102,6 +102,8 @@ class Server:
         self.replies = replies
         self.replies_lock = threading.Lock()
         self.running: dict[int, Connection] = {}
+        # The requests that have been neither answered nor cancelled.
+        self.wanted: set[int] = set()
 
     def serve(self, requests: TextIO) -> None:
         pool = ThreadPoolExecutor(MAX_THREADS)
@@ -110,20 +112,27 @@ class Server:
             if request["do"] == "cancel":
                 self.cancel(request["id"])
             else:
+                self.wanted.add(request["id"])
                 # dbt keeps the state of an invocation in context variables.
                 pool.submit(contextvars.copy_context().run, self.answer, request)
+        self.wanted.clear()
         for request_id in list(self.running):
             self.cancel(request_id)
         self.adapter.cleanup_connections()
 
     def cancel(self, request_id: int) -> None:
+        """Stops a request. Some adapters, such as BigQuery's, can only stop all at once."""
+        self.wanted.discard(request_id)
         connection = self.running.get(request_id)
-        if connection is None or connection.state != "open":
+        if connection is None:
             return
         try:
             with self.adapter.connection_named("sqlimpact_cancel"):
-                self.adapter.connections.cancel(connection)
-        except Exception as error:  # Some adapters cannot cancel, and then the statement runs to its end.
+                if not self.wanted:
+                    self.adapter.cancel_open_connections()
+                elif connection.state == "open":
+                    self.adapter.connections.cancel(connection)
+        except Exception as error:  # The statement runs to its end.
             print(error, file=sys.stderr)
 
     def answer(self, request: Request) -> None:
@@ -136,6 +145,7 @@ class Server:
                     del self.running[request["id"]]
         except Exception as error:
             reply = failure(error)
+        self.wanted.discard(request["id"])
         with self.replies_lock:
             print(json.dumps({**reply, "id": request["id"]}), file=self.replies, flush=True)
 
@@ -165,9 +175,10 @@ class Server:
         return {"rows": [[column.name, column.data_type] for column in columns]}
 
     def do_schemas(self, _: Request) -> Reply:
-        # This is how dbt asks before a run: with the database quoted as the adapter would quote it.
-        database = self.adapter.Relation.create(database=self.database, quote_policy=self.adapter.config.quoting)
-        return {"rows": [[schema] for schema in self.adapter.list_schemas(str(database) if self.database else None)]}
+        """Some adapters want the database quoted, as dbt passes it, and others find nothing unless it is bare."""
+        quoted = self.adapter.Relation.create(database=self.database, quote_policy=self.adapter.config.quoting)
+        schemas = self.adapter.list_schemas(str(quoted) if self.database else None) or self.adapter.list_schemas(self.database)
+        return {"rows": [[schema] for schema in schemas]}
 
     def do_tables(self, request: Request) -> Reply:
         relations = self.adapter.list_relations_without_caching(self.relation(*request["path"]))

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,6 +35,13 @@ func Open(ctx context.Context, spellings *warehouse.SQL, config Config) (*Engine
 	files, err := listData(config.DataDir)
 	if err != nil {
 		return nil, err
+	}
+	// DuckDB keeps these names for itself, though a PostgreSQL database may have one.
+	if slices.Contains([]string{scratchDatabase, "main", "system", "temp"}, strings.ToLower(config.Database)) {
+		if config.Path != "" && config.Path != ":memory:" {
+			return nil, fmt.Errorf("the embedded engine cannot open a database named %s; rename its file", config.Database)
+		}
+		config.Database = scratchDatabase
 	}
 	e := &Engine{sql: spellings, database: config.Database, files: files}
 	connector, err := duckdb.NewConnector(startOptions, e.startConnection)
@@ -72,11 +80,11 @@ func (e *Engine) Exec(ctx context.Context, statement string) error {
 // Query implements warehouse.Engine. DuckDB spells the cells, since the driver's values lose scales and formats.
 func (e *Engine) Query(ctx context.Context, query string) (*warehouse.Rows, error) {
 	query = "(" + query + "\n)"
-	described, err := e.texts(ctx, "describe "+query)
+	described, err := warehouse.ReadRows(ctx, e.db, "describe "+query)
 	if err != nil {
 		return nil, verdict(err)
 	}
-	rows, err := e.texts(ctx, "select cast(columns(*) as varchar) from "+query)
+	rows, err := warehouse.ReadRows(ctx, e.db, "select cast(columns(*) as varchar) from "+query)
 	if err != nil {
 		return nil, verdict(err)
 	}
@@ -84,18 +92,9 @@ func (e *Engine) Query(ctx context.Context, query string) (*warehouse.Rows, erro
 	return rows, nil
 }
 
-// texts runs a query whose columns are all text.
-func (e *Engine) texts(ctx context.Context, query string) (*warehouse.Rows, error) {
-	result, err := e.db.QueryContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return warehouse.ReadRows(result)
-}
-
 // Columns implements warehouse.Engine.
 func (e *Engine) Columns(ctx context.Context, relation string) ([]warehouse.Column, error) {
-	described, err := e.texts(ctx, "describe select * from "+relation)
+	described, err := warehouse.ReadRows(ctx, e.db, "describe select * from "+relation)
 	if err == nil {
 		return described.AsColumns(), nil
 	}

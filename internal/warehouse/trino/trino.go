@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -53,21 +54,13 @@ func (e *Engine) Exec(ctx context.Context, statement string) error {
 
 // Query implements warehouse.Engine.
 func (e *Engine) Query(ctx context.Context, query string) (*warehouse.Rows, error) {
-	rows, err := e.query(ctx, query)
+	rows, err := warehouse.ReadRows(ctx, e.db, query)
 	return rows, verdict(err)
-}
-
-func (e *Engine) query(ctx context.Context, query string) (*warehouse.Rows, error) {
-	result, err := e.db.QueryContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return warehouse.ReadRows(result)
 }
 
 // Columns implements warehouse.Engine.
 func (e *Engine) Columns(ctx context.Context, relation string) ([]warehouse.Column, error) {
-	rows, err := e.query(ctx, "show columns from "+relation)
+	rows, err := warehouse.ReadRows(ctx, e.db, "show columns from "+relation)
 	if err == nil {
 		return rows.AsColumns(), nil
 	}
@@ -98,6 +91,10 @@ func (e *Engine) Close() error { return e.db.Close() }
 func verdict(err error) error {
 	failure, ok := errors.AsType[*trino.ErrTrino](err)
 	if !ok {
+		// The body of an HTTP error is left out: a gateway's can echo the request's headers, with the password encoded.
+		if refusal, ok := errors.AsType[*trino.ErrQueryFailed](err); ok && refusal.StatusCode > http.StatusOK {
+			err = fmt.Errorf("the server answered %d %s", refusal.StatusCode, http.StatusText(refusal.StatusCode))
+		}
 		return warehouse.Unavailable(err)
 	}
 	// The position is one in our statement around the user's query.

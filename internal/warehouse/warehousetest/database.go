@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -69,7 +70,7 @@ func New(t testing.TB, engine string) *Database {
 		}
 		check(t, run(t.Context(), d.open, "system", "create catalog "+d.Name+` using memory with ("memory.max-data-per-node" = '1GB')`))
 	case connect.Dbt:
-		need(t, dbtFolder, false)
+		NeedDbt(t, "postgres")
 		fallthrough
 	case connect.Postgres:
 		server := need(t, postgresServer, true)
@@ -84,6 +85,16 @@ func New(t testing.TB, engine string) *Database {
 	}
 	d.Options = d.With(t, nil)
 	return d
+}
+
+// NeedDbt puts dbt on PATH, or skips the test if it lacks an adapter.
+func NeedDbt(t testing.TB, adapter string) {
+	t.Helper()
+	python := filepath.Join(need(t, dbtFolder, false), "python")
+	const has = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('dbt.adapters.' + sys.argv[1]))"
+	if exec.Command(python, "-c", has, adapter).Run() != nil {
+		t.Skipf("dbt has no %s adapter; see docs/engines.md", adapter)
+	}
 }
 
 func need[T any](t testing.TB, start func() (T, error), inCI bool) T {
@@ -164,12 +175,11 @@ func (d *Database) Query(t testing.TB, query string) []string {
 
 func (d *Database) onFile(t testing.TB, statement string) *warehouse.Rows {
 	t.Helper()
-	db, err := sql.Open("duckdb", d.DSN)
+	// The format of the files that users have, and that dbt-duckdb can read.
+	db, err := sql.Open("duckdb", d.DSN+"?storage_compatibility_version=v1.0.0")
 	check(t, err)
 	defer func() { check(t, db.Close()) }()
-	result, err := db.Query(statement)
-	check(t, err)
-	rows, err := warehouse.ReadRows(result)
+	rows, err := warehouse.ReadRows(context.Background(), db, statement)
 	check(t, err)
 	return rows
 }

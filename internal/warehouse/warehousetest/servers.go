@@ -150,6 +150,7 @@ node.internal-address=127.0.0.1
 node.bind-ip=127.0.0.1
 http-server.http.port=%d
 http-server.log.enabled=false
+http-server.process-forwarded=true
 discovery.uri=http://127.0.0.1:%[1]d
 catalog.management=dynamic
 catalog.store=memory
@@ -173,17 +174,13 @@ web-ui.enabled=false
 		"io.trino.server.TrinoServer")
 }
 
-// findDbt returns the folder of a dbt that has the postgres adapter.
+// findDbt returns the folder that holds dbt.
 func findDbt() (string, error) {
 	dbt, err := find("dbt", os.Getenv("SQLIMPACT_TEST_DBT"))
 	if err != nil {
 		return "", err
 	}
 	folder := filepath.Dir(dbt)
-	check := "import importlib.util as u, sys; sys.exit(not u.find_spec('dbt.adapters.postgres'))"
-	if exec.Command(filepath.Join(folder, "python"), "-c", check).Run() != nil {
-		return "", fmt.Errorf("dbt's postgres adapter %w", errNotInstalled)
-	}
 	// The engine looks on PATH. t.Setenv is closed to parallel tests, and every test wants the same value.
 	return folder, os.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
