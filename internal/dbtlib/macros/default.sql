@@ -87,9 +87,9 @@
   dateadd({{ datepart }}, {{ interval }}, {{ from_date_or_timestamp }})
 {% endmacro %}
 
-{% macro default__datediff(first_date, second_date, datepart) %}
+{% macro default__datediff(first_date, second_date, datepart) -%}
   datediff({{ datepart }}, {{ first_date }}, {{ second_date }})
-{% endmacro %}
+{%- endmacro %}
 
 {# What to add to a count of whole weeks, for a week's boundary that the days left over cross. #}
 {% macro _week_boundary(from, to, from_weekday, to_weekday) -%}

@@ -23,7 +23,7 @@
   {%- set unit, count = datepart | lower, 'cast(' ~ interval ~ ' as bigint)' %}
   {%- if unit == 'quarter' %}{% set unit, count = 'month', '(' ~ count ~ ' * 3)' %}
   {%- elif unit == 'week' %}{% set unit, count = 'day', '(' ~ count ~ ' * 7)' %}
-  {%- endif -%}
+  {%- endif %}
   ({{ from_date_or_timestamp }} + {{ count }} * interval 1 {{ unit }})
 {%- endmacro %}
 
