@@ -44,11 +44,15 @@ func (s *State) attribute(v Value, name string) Value {
 
 // Item is v[key]: an item or, failing that, an attribute.
 func (s *State) Item(v, key Value) Value {
-	if found := openness(v).with(openness(key)); found.any() {
-		if _, isObject := v.(Object); isObject && found.unknown == nil {
-			// A host's object has no name that says what it holds.
-			return s.Item(v, s.unwrap(key))
+	if symbol, ok := key.(*Symbol); ok && !openness(v).any() {
+		if settled := s.settleKey(v, symbol); settled != nil {
+			key = settled
+		} else if s.item(v, symbol.value) == nil {
+			return Undefined{symbol.Name()}
 		}
+		// A run for which the dict has no key is seldom meant to work. A symbol keeps its SQL readable.
+	}
+	if found := openness(v).with(openness(key)); found.any() {
 		return s.derive(found, anything,
 			func() string { return s.spell(v) + "[" + s.spell(key) + "]" },
 			func() Value { return s.Item(s.defaults(v), s.defaults(key)) })
@@ -60,6 +64,24 @@ func (s *State) Item(v, key Value) Value {
 		return orUndefined(s.attribute(v, string(name)), string(name))
 	}
 	return Undefined{s.spell(key)}
+}
+
+// largestAskedDict bounds the branches that one look-up can open.
+const largestAskedDict = 8
+
+// settleKey returns the key that a symbol is, or nil if it is none of a dict's. Each item can name other columns or
+// relations, so each is a branch of its own, and not one symbol.
+func (s *State) settleKey(container Value, symbol *Symbol) Value {
+	dict, ok := container.(*Dict)
+	if !ok || dict.Len() > largestAskedDict {
+		return s.unwrap(symbol)
+	}
+	for _, key := range dict.keys {
+		if s.Truth(s.equality(symbol, key)) {
+			return key
+		}
+	}
+	return nil
 }
 
 // item returns nil if v has none with that key.

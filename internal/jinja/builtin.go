@@ -22,8 +22,6 @@ const (
 	asText
 	// shape is self, without its items.
 	shape
-	// shapeAndKey adds the first argument.
-	shapeAndKey
 	// nothing is for a builtin that deals with symbols itself.
 	nothing
 	// inPlace is for a method that changes self.
@@ -47,8 +45,6 @@ func (s *State) apply(b builtin, joint, name string, self Value, args Args) Valu
 		fallthrough
 	case everything:
 		found = s.openWithin(self).with(s.openArguments(args, true))
-	case shapeAndKey:
-		found = s.openWithin(args.Get(0, "")).with(openness(self))
 	case shape:
 		found = openness(self)
 	case inPlace:
@@ -171,6 +167,10 @@ func methodOf(v Value, name string) builtin {
 		return listMethod(name)
 	case Tuple:
 		return tupleMethod(name)
+	case *view:
+		if v.kind == "range" {
+			return tupleMethod(name)
+		}
 	case *Dict:
 		return dictMethod(name)
 	case *Set:

@@ -41,6 +41,10 @@ func (s *State) formatField(v Value, f fieldFormat) string {
 		}
 		return s.pad(s.Str(v), f.width, f.fill, f.align)
 	}
+	if f.precision >= 0 && strings.IndexByte("dxXob", f.verb) >= 0 || f.alternate && (f.precision == 0 || f.verb|0x20 == 'g') ||
+		f.grouping != 0 && f.align == '=' {
+		s.unsupported("this format of a number is not supported")
+	}
 	text, negative := strings.CutPrefix(s.formatNumber(v, f), "-")
 	if f.grouping != 0 {
 		digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
@@ -68,7 +72,7 @@ func (s *State) formatNumber(v Value, f fieldFormat) string {
 		if f.verb == 'X' {
 			return strings.ToUpper(text)
 		}
-		return s.pad(text, f.precision, "0", '=')
+		return text
 	}
 	x, precision := s.Float(v), f.precision
 	if precision < 0 {
@@ -88,7 +92,7 @@ func (s *State) formatNumber(v Value, f fieldFormat) string {
 	case f.verb == 'g', f.verb == 'G':
 		return strconv.FormatFloat(x, f.verb, max(precision, 1), 64)
 	case f.verb == 0, f.verb == 'n':
-		s.unsupported("this format of a float is not supported")
+		s.unsupported("this format of a number is not supported")
 	}
 	s.Fail("unknown format code '%c' for object of type '%s'", f.verb, v.TypeName())
 	return ""

@@ -93,12 +93,7 @@ func sortMethod(s *State, self Value, args Args) Value {
 func dictMethod(name string) builtin {
 	switch name {
 	case "get":
-		return builtin{func(s *State, self Value, args Args) Value {
-			if v := self.(*Dict).Load(s.key(s.Need(args, 0, "key"))); v != nil {
-				return v
-			}
-			return args.Get(1, "default")
-		}, shapeAndKey}
+		return builtin{dictGet, shape}
 	case "items":
 		return builtin{func(s *State, self Value, _ Args) Value {
 			return &view{kind: "dict_items", items: s.spent(self.(*Dict).pairs())}
@@ -138,6 +133,22 @@ func dictMethod(name string) builtin {
 		return builtin{func(_ *State, self Value, _ Args) Value { *self.(*Dict) = Dict{}; return nil }, inPlace}
 	}
 	return builtin{}
+}
+
+func dictGet(s *State, self Value, args Args) Value {
+	key := s.Need(args, 0, "key")
+	switch open := key.(type) {
+	case *Unknown:
+		return open
+	case *Symbol:
+		key = s.settleKey(self, open)
+	}
+	if key != nil {
+		if v := self.(*Dict).Load(s.key(key)); v != nil {
+			return v
+		}
+	}
+	return args.Get(1, "default")
 }
 
 func fromKeys(s *State, args Args) Value {

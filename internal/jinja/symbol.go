@@ -90,7 +90,7 @@ func (y *Symbol) pieces() []Value {
 		if span.Start > done {
 			pieces = append(pieces, text[done:span.Start])
 		}
-		pieces = append(pieces, &Symbol{name: span.Name, value: text[span.Start:span.End], known: typed})
+		pieces = append(pieces, &Symbol{name: span.Name, value: text[span.Start:span.End], known: typed, infix: strings.Contains(span.Name, " ")})
 		done = span.End
 	}
 	if done < len(text) {
