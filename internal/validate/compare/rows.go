@@ -11,8 +11,8 @@ import (
 	"github.com/sqlimpact/sqlimpact/internal/warehouse"
 )
 
-// matchByKey counts the rows that differ. The key is unique and the sizes are known, so an inner join is enough:
-// the rows that it drops are the added and the removed.
+// matchByKey counts the rows that differ. The key is unique and the sizes are known, so a join that keeps head's rows
+// tells the removed ones too, and unlike a full join it runs in parallel everywhere.
 func (c *comparison) matchByKey(ctx context.Context) error {
 	rows := &c.diff.Rows
 	sizes := [2]int64{rows.Base, rows.Head}
@@ -31,17 +31,16 @@ func (c *comparison) matchByKey(ctx context.Context) error {
 	suspects := c.suspects()
 	conditions := c.conditions(suspects)
 	columns := each(suspects, func(p Pair) Column { return Column{Name: p.Head.Name} })
-	var matched int64
 	var list measure.List
-	list.Count(&matched, "count(*)")
-	list.Where(&rows.Changed, measure.Any(conditions))
+	list.Where(&rows.Added, "b.c0 is null")
+	list.Count(&rows.Changed, "count(b.c0)")
 	for i, condition := range conditions {
-		list.Where(&columns[i].Changed, condition)
+		list.Where(&columns[i].Changed, "b.c0 is not null and "+condition)
 	}
-	if err := list.Run(ctx, c.w, c.join("join", suspects)); err != nil {
+	if err := list.Run(ctx, c.w, c.join("left join", suspects)+" where b.c0 is null or "+measure.Any(conditions)); err != nil {
 		return err
 	}
-	rows.Added, rows.Removed = sizes[head]-matched, sizes[base]-matched
+	rows.Removed = sizes[base] - (sizes[head] - rows.Added)
 	c.compared = max(sizes[base], sizes[head])
 	c.keepChanged(columns)
 	return nil
@@ -69,10 +68,10 @@ func (c *comparison) keyed(side int, columns []Pair) string {
 	return "(" + query + ")"
 }
 
-// join joins base, as b, to head, as h.
+// join joins head, as h, to base, as b.
 func (c *comparison) join(kind string, columns []Pair) string {
 	equalities := each(aliases(len(c.key)), func(name string) string { return "b." + name + " = h." + name })
-	return fmt.Sprintf("%s b %s %s h on %s", c.keyed(base, columns), kind, c.keyed(head, columns), strings.Join(equalities, " and "))
+	return fmt.Sprintf("%s h %s %s b on %s", c.keyed(head, columns), kind, c.keyed(base, columns), strings.Join(equalities, " and "))
 }
 
 // conditions says, for each column of a join, when it differs.
