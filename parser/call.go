@@ -65,6 +65,8 @@ type call struct {
 	name string
 	// place counts the arguments read, and count is how many the brackets hold.
 	place, count int
+	// readsFile is whether it is one of DuckDB's readers, where name = e is an option and a lone name is a string.
+	readsFile bool
 	// written is whether an argument was written, so that the next needs a comma.
 	written bool
 	// order is the ORDER BY inside the brackets, which PostgreSQL wants last.
@@ -88,8 +90,9 @@ func (l *lowerer) call(name []string, receiver stretch) {
 	var c call
 	if len(name) == 1 {
 		c.name = name[0]
+		c.readsFile = l.words.keywords[c.name]&readerCall != 0
 	}
-	if receiver.empty() && l.specialCall(c.name) {
+	if l.specialCall(c.name, receiver) {
 		return
 	}
 	l.callName(name, &c)
@@ -121,7 +124,7 @@ func (l *lowerer) call(name []string, receiver stretch) {
 		l.paste(receiver)
 		c.place++
 	}
-	if c.name == "count" && !c.written && l.peek(-1).is("(") && (l.seesAll("*", ")") || l.sees(")")) {
+	if c.name == "count" && !c.written && l.peek(-1).is("(") && (l.seesAll("*", ")") || l.sees(")") && l.syntax.has(emptyCount)) {
 		l.skip("*")
 		l.write("*")
 	} else {
@@ -153,7 +156,7 @@ func (l *lowerer) callName(name []string, c *call) {
 			l.writeName("ltrim")
 		case side.is("trailing"):
 			l.writeName("rtrim")
-		case l.syntax.has(native):
+		case l.dialect.NamesCalls:
 			l.writeName("btrim")
 		default:
 			l.writeName("trim")
@@ -183,9 +186,9 @@ func (l *lowerer) argumentCount() int {
 }
 
 // specialCall reads a call whose arguments are not a list of values, if name is such a function's.
-func (l *lowerer) specialCall(name string) bool {
+func (l *lowerer) specialCall(name string, receiver stretch) bool {
 	switch {
-	case name == "extract" && !l.peek(2).is(","):
+	case name == "extract" && !l.peek(2).is(",") && receiver.empty():
 		l.write(`"extract"(`)
 		l.mustSkip("(")
 		l.datePart()
@@ -204,10 +207,13 @@ func (l *lowerer) specialCall(name string) bool {
 		l.mustKeep(")")
 	case l.words.keywords[name]&structCall != 0:
 		start := l.mark()
-		if !l.skip("(", ")") {
+		if l.paste(receiver); !l.skip("(", ")") {
+			if !receiver.empty() {
+				l.write(",")
+			}
 			l.bracketed(l.structArgument)
 		}
-		if l.wrap(start, Struct+"("); strings.HasPrefix(name, "xml") {
+		if l.wrap(start, Struct+"("); name != "struct" && name != "struct_pack" {
 			l.wrap(start, `"`+name+`"(`)
 		}
 	default:
@@ -266,7 +272,9 @@ func (l *lowerer) argument(c *call) {
 	t, next := l.token(), l.peek(1)
 	switch {
 	case l.keywordArgument(c), l.lambda(c):
-	case t.isName() && next.isAny("=>", ":="):
+	case c.readsFile && t.isName() && next.isAny(",", ")") && !t.isAny("null", "true", "false"):
+		l.writeString(l.readName())
+	case t.isName() && (next.isAny("=>", ":=") || c.readsFile && next.is("=")):
 		l.writeName(l.dialect.Key(l.readName()))
 		l.next()
 		l.write("=>")
@@ -302,7 +310,7 @@ func (l *lowerer) argumentValue() {
 // keywordArgument reads an argument that is a word rather than a value, such as the DAY of DATEADD(DAY, 1, d).
 func (l *lowerer) keywordArgument(c *call) bool {
 	t, next := l.token(), l.peek(1)
-	alone := next.isAny(",", ")") || t.is("week") && next.is("(")
+	alone := next.isAny(",", ")", "from") || t.is("week") && next.is("(")
 	if !alone || !t.isName() && t.kind != stringToken {
 		return false
 	}

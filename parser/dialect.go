@@ -92,11 +92,13 @@ const (
 
 // Key returns the form in which two of the tree's names are equal if they name the same thing.
 func (d *Dialect) Key(name string) string {
-	name = d.cut(name)
-	if d.IgnoresCase {
-		return strings.ToLower(name)
+	switch name = d.cut(name); {
+	case !d.IgnoresCase:
+		return name
+	case d.syntax.has(asciiCase):
+		return lowerASCII(name)
 	}
-	return name
+	return strings.ToLower(name)
 }
 
 func (d *Dialect) cut(name string) string {

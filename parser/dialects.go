@@ -41,8 +41,8 @@ func dialects() []Dialect {
 		RenamesDuplicates: true, KeepsSourceCase: true, FailsOnUnusedCTE: No, NullsSortHigh: No,
 		valuesPrefix: "col",
 		syntax: nestedComments | wideSpaces | escapeStrings | dollarQuotes | digitGroups | hashPositions | keepsCase |
-			freeOperators | doubleEquals | bracketLists | structLiterals | lambdas | methodCalls | columnsBeforeCalls |
-			trailingCommas | prefixAliases | starModifiers | columnsCalls | fromFirst | qualify |
+			asciiCase | freeOperators | doubleEquals | bracketLists | structLiterals | lambdas | methodCalls | columnsBeforeCalls |
+			emptyCount | trailingCommas | prefixAliases | starModifiers | columnsCalls | fromFirst | qualify |
 			fileTables | commaJoins | timeTravel | pivots | pivotStatements,
 	}, {
 		Name: "snowflake", SwapsCase: true,
@@ -66,12 +66,12 @@ func dialects() []Dialect {
 	}, {
 		Name: "databricks", IgnoresCase: true,
 		AliasInSelect: true, AliasInHaving: true, GroupPrefersAlias: No,
-		StructFields: true, SetsInSelect: true,
+		StructFields: true, UnnestOpens: true, SetsInSelect: true,
 		NullsSortHigh: No,
 		valuesPrefix:  "col", valuesBase: 1,
 		syntax: nestedComments | continuedComments | wideSpaces | backticks | backslashes | dollarQuotes | digitNames |
 			keepsCase | identifierCalls | doubleEquals | sparkOperators | jsonPaths | angleTypes | lambdas | columnsBeforeCalls |
-			starModifiers | fromFirst | qualify | minus | hiveClauses |
+			namedTuples | starModifiers | fromFirst | qualify | minus | hiveClauses |
 			commaJoins | bareJoins | timeTravel | pivots,
 	}, {
 		Name: "redshift", IgnoresCase: true,

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -31,6 +32,10 @@ type token struct {
 // is reports whether the token is the given keyword, operator or punctuation.
 func (t *token) is(text string) bool {
 	return t.text == text && (t.kind == wordToken || t.kind >= operatorToken)
+}
+
+func (t *token) isAny(texts ...string) bool {
+	return (t.kind == wordToken || t.kind >= operatorToken) && slices.Contains(texts, t.text)
 }
 
 func (t *token) isName() bool { return t.kind == wordToken || t.kind == quotedToken }

@@ -1,7 +1,6 @@
 package parser
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,7 +21,7 @@ type lowerer struct {
 	// connects is whether the current SELECT has a CONNECT BY clause.
 	connects bool
 
-	// depth counts the constructs being read; height is that of the tallest tree read inside the innermost.
+	// depth is the height of the constructs being read; height is that of the tallest tree read inside the innermost.
 	depth, height int
 
 	// longNames are the names that PostgreSQL would cut. Each is written as longName and its index.
@@ -58,15 +57,14 @@ func (l *lowerer) keyword() string {
 func (l *lowerer) sees(text string) bool { return l.token().is(text) }
 
 func (l *lowerer) seesAll(texts ...string) bool {
+	// The end token matches nothing, so the index stays in range.
 	for i, text := range texts {
-		if !l.peek(i).is(text) {
+		if !l.tokens[l.at+i].is(text) {
 			return false
 		}
 	}
 	return true
 }
-
-func (t *token) isAny(texts ...string) bool { return slices.ContainsFunc(texts, t.is) }
 
 // skip consumes a run of tokens if it is next.
 func (l *lowerer) skip(texts ...string) bool {
@@ -219,9 +217,12 @@ func (l *lowerer) enclose(opening string, item func()) {
 	l.write(")")
 }
 
+// levelHeight is what one level of nesting counts for, since lowering can put that many calls around it.
+const levelHeight = 3
+
 // enter starts a construct that can nest. Its result goes to leave.
 func (l *lowerer) enter() (outer int) {
-	if l.depth++; l.depth > MaxDepth {
+	if l.depth += levelHeight; l.depth > MaxDepth {
 		l.tooDeep()
 	}
 	outer, l.height = l.height, 0
@@ -229,8 +230,9 @@ func (l *lowerer) enter() (outer int) {
 }
 
 func (l *lowerer) leave(outer int) {
+	l.height += levelHeight - 1
 	l.grow()
-	l.depth, l.height = l.depth-1, max(outer, l.height)
+	l.depth, l.height = l.depth-levelHeight, max(outer, l.height)
 }
 
 // grow notes a node above all that the current construct has read. A chain such as a + b + c is as tall as it is long.
@@ -241,5 +243,5 @@ func (l *lowerer) grow() {
 }
 
 func (l *lowerer) tooDeep() {
-	giveUp(int(l.token().pos), "the SQL nests or chains more than %d levels deep", MaxDepth)
+	giveUp(int(l.token().pos), "the SQL is more than %d levels deep, where a bracket counts as %d", MaxDepth, levelHeight)
 }

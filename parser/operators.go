@@ -271,7 +271,8 @@ func (l *lowerer) atQuantifier() bool {
 
 // quantified reads ANY or ALL and its array or query, if that is next.
 func (l *lowerer) quantified() bool {
-	if !l.atQuantifier() {
+	// Where ANY takes no array, any(x) is an aggregate.
+	if !l.atQuantifier() || l.peek(1).is("(") && !l.opensQuery(1) && !l.syntax.has(freeOperators) {
 		return false
 	}
 	l.write(l.next().text)
@@ -313,6 +314,7 @@ func (l *lowerer) test(start mark) {
 		for l.token().isAny("json", "value", "scalar", "array", "object", "with", "without", "unique", "keys",
 			"document", "normalized", "nfc", "nfd", "nfkc", "nfkd") {
 			name += " " + l.next().text
+			l.grow()
 		}
 		l.require(l.at > words)
 		l.wrap(start, operator+"('"+name+"',")

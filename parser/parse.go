@@ -16,7 +16,8 @@ import (
 const (
 	// MaxBytes is the length of the SQL.
 	MaxBytes = 16 << 20
-	// MaxDepth counts nested brackets and the links in a chain of operators, joins or unions. AND and OR do not count.
+	// MaxDepth counts one for a link in a chain of operators, joins or unions, and three for a level of nesting. AND
+	// and OR do not count. It keeps pg_query within the 512 KB stack of a macOS thread.
 	MaxDepth = 2500
 )
 

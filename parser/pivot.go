@@ -114,7 +114,7 @@ func (l *lowerer) pivotValue() {
 	if l.syntax.has(pivotStatements) && l.token().isName() && l.peek(1).isAny(",", ")", "as") && !l.token().isAny("null", "true", "false") {
 		l.writeString(l.readName())
 	} else {
-		l.expression()
+		l.rowOrValue()
 	}
 	l.pivotAlias(start)
 }
@@ -166,7 +166,7 @@ func (l *lowerer) unpivotClause() {
 func (l *lowerer) unpivotEntry() {
 	start := l.mark()
 	switch {
-	case l.sees("(") && l.afterBracket(0).kind != operatorToken && !l.afterBracket(0).is("::"):
+	case l.atRow():
 		l.enclose(List+"(", l.expression)
 	case l.token().isName() && l.peek(1).kind == stringToken:
 		l.name()

@@ -5,6 +5,9 @@ import "strconv"
 // shape says which clauses a query has of those that PostgreSQL merges into the query around it.
 type shape struct{ with, tail bool }
 
+// maxRedundantBrackets keeps opensQuery, which looks through them at each level, from taking quadratic time.
+const maxRedundantBrackets = 200
+
 // opensQuery reports whether the token so far ahead is a bracket that holds a query.
 func (l *lowerer) opensQuery(ahead int) bool {
 	if !l.peek(ahead).is("(") {
@@ -14,8 +17,8 @@ func (l *lowerer) opensQuery(ahead int) bool {
 		if !l.afterBracket(ahead).isAny(")", "union", "intersect", "except", "minus", "order", "limit", "offset", "fetch") {
 			return false
 		}
-		if ahead > MaxDepth {
-			l.tooDeep()
+		if ahead > maxRedundantBrackets {
+			l.unsupported("such a long run of brackets")
 		}
 	}
 	first, second := l.peek(ahead), l.peek(ahead+1)
@@ -202,7 +205,7 @@ func (l *lowerer) values() {
 		if l.seesAll("row", "(") && !l.syntax.has(native) {
 			l.next()
 		}
-		if l.sees("(") && l.afterBracket(0).kind != operatorToken && !l.afterBracket(0).is("::") {
+		if l.atRow() {
 			l.enclose("(", l.namedValue)
 			return
 		}
@@ -448,11 +451,11 @@ func (l *lowerer) groupItem() {
 	switch {
 	case l.keep("(", ")"):
 	case l.token().isAny("rollup", "cube") && l.peek(1).is("("):
-		l.enclose(l.next().text+"(", l.expression)
+		l.enclose(l.next().text+"(", l.rowOrValue)
 	case l.keep("grouping", "sets"):
 		l.enclose("(", l.groupItem)
 	default:
-		l.expression()
+		l.rowOrValue()
 	}
 	l.leave(outer)
 }

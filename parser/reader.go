@@ -47,14 +47,15 @@ func (r *reader) read(json string) Node {
 	return r.pending[0]
 }
 
+// peek returns zero at the end, which nothing expects.
 func (r *reader) peek() byte {
-	if r.at >= len(r.json) {
-		r.malformed()
+	if r.at < len(r.json) {
+		return r.json[r.at]
 	}
-	return r.json[r.at]
+	return 0
 }
 
-func (r *reader) malformed() { giveUp(0, "the parse tree is malformed at byte %d", r.at) }
+func (r *reader) malformed() { panic(&Error{Message: "the parse tree is malformed"}) }
 
 func (r *reader) expect(c byte) {
 	if r.peek() != c {
@@ -65,12 +66,13 @@ func (r *reader) expect(c byte) {
 
 func (r *reader) key() string {
 	r.expect('"')
-	start := r.at
-	r.at += max(0, strings.IndexByte(r.json[start:], '"'))
-	key := r.json[start:r.at]
-	r.expect('"')
-	r.expect(':')
-	return key
+	rest := r.json[r.at:]
+	length := strings.IndexByte(rest, '"')
+	r.at += length + 1
+	if r.expect(':'); length < 0 {
+		r.malformed()
+	}
+	return rest[:length]
 }
 
 func (r *reader) skip(text string) bool {
@@ -187,7 +189,7 @@ func atoi(text string) int {
 
 func (r *reader) scalar() string {
 	start := r.at
-	for c := r.peek(); c != ',' && c != '}' && c != ']'; c = r.peek() {
+	for c := r.peek(); c != ',' && c != '}' && c != ']' && c != 0; c = r.peek() {
 		r.at++
 	}
 	if r.at == start {
@@ -197,18 +199,22 @@ func (r *reader) scalar() string {
 }
 
 func (r *reader) text() string {
-	start, escaped := r.at, false
-	for r.expect('"'); r.peek() != '"'; r.at++ {
-		if r.json[r.at] == '\\' {
+	r.expect('"')
+	rest, escaped := r.json[r.at:], false
+	for i := 0; i < len(rest); i++ {
+		switch rest[i] {
+		case '\\':
 			escaped = true
-			r.at++
+			i++
+		case '"':
+			if r.at += i + 1; escaped {
+				return r.unescape(rest[:i])
+			}
+			return rest[:i]
 		}
 	}
-	r.at++
-	if escaped {
-		return r.unescape(r.json[start+1 : r.at-1])
-	}
-	return r.json[start+1 : r.at-1]
+	r.malformed()
+	return ""
 }
 
 // unescape keeps bytes that are not UTF-8, which a JSON library would turn all into one character.

@@ -5,7 +5,7 @@ package parser
 func (l *lowerer) star(start mark, first int) {
 	bare, wholeItem := l.mark() == start, first == l.item
 	modifiers := l.aside(l.starModifiers)
-	if wholeItem && modifiers.empty() && l.token().kind != operatorToken && !l.sees("::") {
+	if wholeItem && modifiers.empty() && l.infixForm() == noPower && !l.sees("::") {
 		if bare {
 			l.write("*")
 		}
@@ -51,8 +51,11 @@ func (l *lowerer) starPair(marker string, value func()) {
 
 func (l *lowerer) starPattern() {
 	kind := l.next().text
-	for l.token().isAny("like", "ilike", "glob", "similar", "to") {
-		kind += " " + l.next().text
+	if kind == "not" {
+		kind += " " + l.skipAny("like", "ilike", "glob", "similar")
+	}
+	if l.skip("to") {
+		kind += " to"
 	}
 	l.require(l.token().kind == stringToken)
 	l.write("," + Like + "(")

@@ -60,11 +60,9 @@ func (l *lowerer) readOnly() int32 {
 	if t := l.token(); !t.isAny("select", "with", "values", "table", "from") && !isPivotStatement(t) {
 		giveUp(int(t.pos), "the SQL is not a query")
 	}
-	unpivots := l.sees("unpivot") || l.sees("pivot_longer")
 	for l.next(); l.token().kind != endToken && !l.sees(";"); l.next() {
 		t := l.token()
-		unpivots = unpivots || t.isAny("unpivot", "pivot_longer")
-		if l.atWrite(unpivots) {
+		if l.atWrite() {
 			giveUp(int(t.pos), "the query writes, with %s", upperASCII(t.text))
 		}
 		// Snowflake chains statements with this operator.
@@ -78,7 +76,7 @@ func (l *lowerer) readOnly() int32 {
 }
 
 // atWrite reports whether the word at the cursor starts a statement or clause that writes, rather than being a name.
-func (l *lowerer) atWrite(unpivots bool) bool {
+func (l *lowerer) atWrite() bool {
 	before, next := l.peek(-1), l.peek(1)
 	if before.is(".") {
 		return false
@@ -88,13 +86,15 @@ func (l *lowerer) atWrite(unpivots bool) bool {
 		next.kind == wordToken && l.words.keywords[next.text]&(reservedWord|clauseWord) == 0
 	switch l.keyword() {
 	case "into":
-		return !unpivots || !l.syntax.has(pivotStatements) || !next.is("name") || !l.peek(3).isAny("value", "values")
+		// DuckDB's UNPIVOT .. INTO NAME only reads.
+		return !l.syntax.has(pivotStatements) || !next.is("name") || before.isAny("replace", "ignore")
 	case "delete":
 		return !before.is("as") && (target || next.is("from"))
 	case "insert", "merge":
-		return !before.is("as") && target
+		return !before.is("as") && (target || next.is("into"))
 	case "update":
-		return !before.isAny("as", "for", "key") && (target || before.isAny("(", ")") && next.isName() && l.peek(2).isAny("set", ".", "as"))
+		locks := before.is("for") || before.is("key") && l.at > 2 && l.peek(-3).is("for")
+		return !before.is("as") && !locks && (target || before.isAny("(", ")") && next.isName() && l.peek(2).isAny("set", ".", "as"))
 	case "procedure":
 		return before.is("as") && next.isAny("(", "returns")
 	case "create", "drop", "alter", "truncate", "copy", "call", "export":

@@ -24,6 +24,7 @@ const (
 	dollarPositions   // $1 is a column
 	hashPositions     // #1 is a column
 	keepsCase         // an unquoted name keeps its case
+	asciiCase         // only ASCII letters match in any case
 	identifierCalls   // IDENTIFIER('name')
 
 	freeOperators       // any run of symbols is an operator; int[]; a typed literal is a cast
@@ -33,12 +34,14 @@ const (
 	jsonPaths           // v:a.b on JSON text
 	bracketLists        // [1, 2]
 	structLiterals      // {'a': 1} as a struct
+	namedTuples         // (a, b) is a struct with the fields a and b
 	angleTypes          // ARRAY<INT>
 	typedConstructors   // ARRAY<INT64>[1]
 	intervalExpressions // INTERVAL a + b DAY
 	lambdas             // x -> e
 	methodCalls         // x.lower()
 	columnsBeforeCalls  // CURRENT_DATE is a column, if there is one
+	emptyCount          // count() is count(*)
 	convertCasts        // CONVERT(type, e)
 
 	trailingCommas // SELECT a, FROM t

@@ -49,6 +49,7 @@ func (l *lowerer) typeName() string {
 	name := l.typeWord()
 	for l.skip(".") {
 		name = strings.TrimPrefix(name+"."+l.typeWord(), "pg_catalog.")
+		l.grow()
 	}
 	if l.token().isAny("precision", "varying") {
 		name += " " + l.next().text

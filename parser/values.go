@@ -30,6 +30,7 @@ func (l *lowerer) suffixed() {
 		case l.syntax.has(methodCalls) && l.sees(".") && l.peek(2).is("("):
 			l.next()
 			l.call([]string{lowerASCII(l.readName())}, l.cut(start))
+			l.grow()
 			open = false
 		case l.syntax.has(variantPaths) && l.token().isAny(":", "."):
 			l.next()
@@ -137,12 +138,14 @@ func (l *lowerer) bracketOrStar() {
 	switch {
 	case l.opensQuery(0):
 		l.subquery()
+	case l.sees("(") && l.syntax.has(namedTuples) && l.argumentCount() > 1:
+		l.enclose(Struct+"(", l.namedValue)
 	case l.sees("("):
 		single := l.argumentCount() == 1 && l.tokens[l.token().match-1].is(",")
 		if l.enclose("(", l.namedValue); single {
 			l.prefix(start, "row")
 		}
-	case l.sees("[") && (l.syntax.has(bracketLists) || l.peek(-1).isAny("[", ",")):
+	case l.sees("[") && l.syntax.has(bracketLists):
 		l.array()
 	case l.sees("{") && l.syntax.has(structLiterals):
 		l.braces(Struct+"(", l.structField)
@@ -156,6 +159,20 @@ func (l *lowerer) bracketOrStar() {
 		l.star(start, first)
 	default:
 		l.unexpected()
+	}
+}
+
+// atRow reports whether a bracket that is all of an item follows, rather than one that starts an expression.
+func (l *lowerer) atRow() bool {
+	return l.sees("(") && !l.opensQuery(0) && l.afterBracket(0).kind != operatorToken && !l.afterBracket(0).isAny("::", ".", "[")
+}
+
+// rowOrValue reads an item where (a, b) is a list, not a struct.
+func (l *lowerer) rowOrValue() {
+	if l.atRow() && l.argumentCount() > 1 && !l.afterBracket(0).isAny("in", "is", "not") {
+		l.enclose("(", l.expression)
+	} else {
+		l.expression()
 	}
 }
 
@@ -181,10 +198,11 @@ func (l *lowerer) constant() {
 	}
 }
 
-// position reads the number in t.$1, whose value can be that of any column of the table.
-func (l *lowerer) position(table string) {
+// position reads t.$1, whose value can be that of any column of the table.
+func (l *lowerer) position() {
 	l.write(operator + "('position'," + Star + "(")
-	l.writeName(table)
+	l.name()
+	l.next()
 	l.write(".*),")
 	l.writeString(l.next().text)
 	l.write(")")
@@ -293,9 +311,13 @@ func (l *lowerer) constructor() bool {
 }
 
 func (l *lowerer) array() {
+	outer := l.enter()
 	start := l.mark()
 	l.mustSkip("[")
-	if !l.sees("]") {
+	switch {
+	case l.sees("[") && !l.syntax.has(bracketLists):
+		l.list(l.array)
+	case !l.sees("]"):
 		l.list(l.expression)
 	}
 	if l.skip("for") {
@@ -305,6 +327,7 @@ func (l *lowerer) array() {
 		l.write("]")
 	}
 	l.mustSkip("]")
+	l.leave(outer)
 }
 
 // comprehension reads the rest of [element FOR x IN list IF condition].
@@ -384,9 +407,7 @@ func (l *lowerer) columnOrCall() {
 		return
 	}
 	if l.peek(1).is(".") && l.peek(2).kind == positionToken {
-		table := l.readName()
-		l.next()
-		l.position(table)
+		l.position()
 		return
 	}
 	start, first := l.mark(), l.at

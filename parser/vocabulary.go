@@ -36,6 +36,7 @@ const (
 	bareCall                           // a function called without brackets
 	structCall                         // a function whose result holds the names of its arguments
 	lambdaCall                         // a function whose second argument is a lambda
+	readerCall                         // a table function that takes options as name = e
 	timeUnit
 	pseudoColumn
 )
@@ -86,7 +87,7 @@ func (v *vocabulary) section(heading string) func(line string) {
 	classes := map[string]wordClass{
 		"reserved": reservedWord, "clauses": clauseWord, "not called": notCalled, "joins": joinWord,
 		"pattern operators": matchWord, "called without brackets": bareCall, "structs": structCall,
-		"lambdas": lambdaCall, "units": timeUnit, "pseudo-columns": pseudoColumn,
+		"lambdas": lambdaCall, "readers": readerCall, "units": timeUnit, "pseudo-columns": pseudoColumn,
 	}
 	if class, ok := classes[heading]; ok {
 		return each(func(word string) { v.keywords[word] |= class })
