@@ -248,18 +248,20 @@ func (moment) Operate(s *jinja.State, op string, left, right jinja.Value) (jinja
 		if days, _ := b.split(); a.kind == dateKind {
 			b = duration(days * microsPerDay)
 		}
-		if op == "+" {
+		switch op {
+		case "+":
 			return a.add(s, b), nil
-		} else if op == "-" {
+		case "-":
 			return a.add(s, -b), nil
 		}
 	case moment:
 		if a.kind != b.kind || (a.zone == nil) != (b.zone == nil) {
 			return nil, nil
 		}
-		if op == "-" {
+		switch op {
+		case "-":
 			return duration(a.at.UnixMicro() - b.at.UnixMicro()), nil
-		} else if op == "<" {
+		case "<":
 			return jinja.Bool(a.at.Before(b.at)), nil
 		}
 	}

@@ -96,11 +96,12 @@ func parseMoment(text, format string) jinja.Value {
 	var layout strings.Builder
 	for i := 0; i < len(format); i++ {
 		piece := format[i : i+1]
-		if strings.HasPrefix(format[i:], "%f") {
+		switch {
+		case strings.HasPrefix(format[i:], "%f"):
 			i, piece = i+1, "999999"
-		} else if piece == "%" && i+1 < len(format) {
+		case piece == "%" && i+1 < len(format):
 			i, piece = i+1, layoutOf(format[i+1])
-		} else if !strings.Contains(" -/:.,T", piece) {
+		case !strings.ContainsAny(piece, " -/:.,T"):
 			piece = "" // Go could take it for a field
 		}
 		if layout.WriteString(piece); piece == "" {

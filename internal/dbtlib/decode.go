@@ -58,7 +58,7 @@ func fromYAML(s *jinja.State, args jinja.Args) jinja.Value {
 	if err != nil {
 		return args.Get(1, "default")
 	}
-	return FromYAML(node, func(n *yamldoc.Node) jinja.Value {
+	return FromYAML(node, func(*yamldoc.Node) jinja.Value {
 		s.Spend(1) // aliases make a short text into many values
 		return nil
 	})

@@ -114,7 +114,8 @@ func (p pattern) unknown() jinja.Value { return notComputed("this use of a regul
 func (p pattern) translate(subject string) (string, bool) {
 	ascii := utf8.RuneCountInString(subject) == len(subject)
 	var translated strings.Builder
-	inClass := false
+	// A bracket that is a class's first member does not close it.
+	inClass, firstMember := false, 0
 	for i := 0; i < len(p.source); i++ {
 		piece := p.source[i : i+1]
 		if piece == `\` && i+1 < len(p.source) {
@@ -125,8 +126,10 @@ func (p pattern) translate(subject string) (string, bool) {
 		case piece == "[" && inClass:
 			piece = `\[`
 		case piece == "[":
-			inClass = true
-		case piece == "]" && !strings.HasSuffix(translated.String(), "[^") && (i == 0 || p.source[i-1] != '[' || i > 1 && p.source[i-2] == '\\'):
+			if inClass, firstMember = true, i+1; strings.HasPrefix(p.source[i:], "[^") {
+				firstMember++
+			}
+		case piece == "]" && i != firstMember:
 			inClass = false
 		case piece == `\Z`:
 			piece = `\z`
@@ -134,7 +137,7 @@ func (p pattern) translate(subject string) (string, bool) {
 			piece = "{0"
 		case piece == "$" && !inClass && p.flags&multiline == 0 && strings.HasSuffix(subject, "\n"):
 			return "", false // Python's also matches before a last newline
-		case !ascii && len(piece) == 2 && strings.Contains("wWdDsSbB", piece[1:]):
+		case !ascii && strings.ContainsAny(piece[1:], "wWdDsSbB"):
 			if piece = unicodeClass(piece, inClass); piece == "" {
 				return "", false
 			}

@@ -103,7 +103,7 @@ func (m *match) expand(s *jinja.State, template string) jinja.Value {
 			fallthrough
 		case digits > 0:
 			pieces = append(pieces, m.group(m.index(s, jinja.String(reference)), jinja.String("")))
-		case strings.Contains(`abfnrtv\`, rest[:1]):
+		case strings.ContainsAny(rest[:1], `abfnrtv\`):
 			at := strings.Index(`abfnrtv\`, rest[:1])
 			pieces, template = append(pieces, jinja.String("\a\b\f\n\r\t\v\\"[at:at+1])), rest[1:]
 		default:

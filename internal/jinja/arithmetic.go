@@ -224,6 +224,7 @@ func (s *State) bigArithmetic(op string, a, b *big.Int) Value {
 	if result.BitLen() > maxIntegerBits {
 		s.overBudget("uses too large a number")
 	}
+	s.Spend(result.BitLen() / bytesPerStep)
 	return fromBig(result)
 }
 

@@ -76,7 +76,7 @@ func catch(err *error) {
 // Fail stops the render with a Runtime error.
 func (s *State) Fail(format string, args ...any) { s.check(Errorf(format, args...)) }
 
-func (s *State) unsupported(format string, args ...any) { s.check(Unsupportedf(format, args...)) }
+func (s *State) unsupported(message string) { s.check(&Error{Kind: Unsupported, Message: message}) }
 
 func (s *State) overBudget(what string) {
 	s.check(&Error{Kind: OverBudget, Message: "the template " + what})

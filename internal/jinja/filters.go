@@ -34,7 +34,7 @@ func valueFilter(name string) builtin {
 		// These act only on a whole YAML value: see RenderNative.
 		return builtin{func(_ *State, v Value, _ Args) Value { return v }, nothing}
 	case "is_list":
-		return builtin{func(s *State, v Value, a Args) Value { return s.testType(name, isA[*List], v) }, nothing}
+		return builtin{func(s *State, v Value, _ Args) Value { return s.testType(name, isA[*List], v) }, nothing}
 	case "attr":
 		return builtin{func(s *State, v Value, a Args) Value {
 			name := s.Text(s.Need(a, 0, "name"))

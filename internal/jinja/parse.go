@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// Python's own compiler gives up well before any of these.
+// Python's own compiler gives up before these.
 const (
 	maxSourceBytes = 64 << 20
-	maxNesting     = 200
-	maxHeight      = 1000
+	maxNesting     = 100
+	maxHeight      = 250
 	// maxIntegerDigits is where Python refuses to convert between text and int.
 	maxIntegerDigits = 4300
 )

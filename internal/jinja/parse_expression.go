@@ -94,23 +94,27 @@ func (p *parser) not() *expr {
 func (p *parser) comparison() *expr {
 	first := p.binary(sumLevel)
 	var links []*expr
-	for {
-		t := p.peek()
-		switch t.text {
-		case "==", "!=", "<", "<=", ">", ">=", "in":
-		default:
-			if t.text == "not" && p.followedBy("in") {
-				p.take()
-				t.text = "not in"
-			} else if links == nil {
-				return first
-			} else {
-				return p.node(expr{kind: exprCompare, pos: first.pos, left: first, items: links})
-			}
-		}
-		p.take()
-		links = append(links, p.node(expr{kind: exprCompare, pos: t.pos, name: t.text, left: p.binary(sumLevel)}))
+	for op := p.comparator(); op != ""; op = p.comparator() {
+		links = append(links, p.node(expr{kind: exprCompare, pos: p.peek().pos, name: op, left: p.binary(sumLevel)}))
 	}
+	if links == nil {
+		return first
+	}
+	return p.node(expr{kind: exprCompare, pos: first.pos, left: first, items: links})
+}
+
+// comparator takes a comparison's operator, or returns "".
+func (p *parser) comparator() string {
+	switch p.peek().text {
+	case "==", "!=", "<", "<=", ">", ">=", "in":
+		return p.take().text
+	case "not":
+		if p.followedBy("in") {
+			p.next += 2
+			return "not in"
+		}
+	}
+	return ""
 }
 
 const (

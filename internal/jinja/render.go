@@ -34,8 +34,8 @@ type Budget struct {
 }
 
 const (
-	defaultSteps = 20_000_000
-	defaultBytes = 256 << 20
+	defaultSteps = 4_000_000
+	defaultBytes = 64 << 20
 	defaultDepth = 200
 )
 

@@ -50,7 +50,7 @@ func (s *State) define(name string, v Value) {
 			return
 		}
 	}
-	s.scope.variables = append(variables, variable{name, v})
+	s.scope.variables = append(s.scope.variables, variable{name, v})
 }
 
 const variablesPerStep = 32
