@@ -3,6 +3,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty)
 ARCHIVE = sqlimpact_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
 TESTFLAGS ?=
+BENCHFLAGS ?=
+EDITS ?= 10000
 
 # Since macOS 15.4 the C library has strchrnul, which pg_query would define again.
 ifeq ($(shell uname -s),Darwin)
@@ -12,7 +14,7 @@ export CGO_CFLAGS := $(shell go env CGO_CFLAGS) -DHAVE_STRCHRNUL
 endif
 endif
 
-.PHONY: build install demo test lint dist clean
+.PHONY: build install demo test lint bench oracle dist clean
 
 build:
 	go build -o bin/sqlimpact ./cmd/sqlimpact
@@ -30,6 +32,14 @@ lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 	go vet ./...
 	golangci-lint run ./...
+
+# BENCHFLAGS='-dbt PATH' times dbt in the same run.
+bench:
+	go test ./internal/bench -run - -bench 'Generated|Scaling' -timeout 0 $(BENCHFLAGS)
+
+# Builds both sides of random edits, and fails if a pruned model differs.
+oracle:
+	go test ./internal/oracle -v -run Generated -timeout 0 -edits $(EDITS)
 
 # The archive is for the platform that builds it: cgo does not cross-compile.
 dist:

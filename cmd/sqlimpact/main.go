@@ -67,6 +67,7 @@ Exit codes: 0 passed, 1 the gate failed, 2 the job could not be done.`,
 		newCompileCommand(),
 		newExpectCommand(),
 		newPublishCommand(),
+		newDemoCommand(),
 	)
 	return root
 }
