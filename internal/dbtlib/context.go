@@ -35,7 +35,10 @@ func (a *Adapter) Global(name string) jinja.Value {
 	case "log", "print", "debug":
 		return constant(name, jinja.String(""))
 	case notComputedFunction:
-		return function(name, func(s *jinja.State, args jinja.Args) jinja.Value { return notComputed(s.Str(s.Need(args, 0, "what"))) })
+		// Such a macro can act on the warehouse, so the call counts even where its result is dropped.
+		return function(name, func(s *jinja.State, args jinja.Args) jinja.Value {
+			return s.Plain(notComputed(s.Str(s.Need(args, 0, "what"))))
+		})
 	}
 	return dataFunction(name)
 }
