@@ -57,10 +57,14 @@ func (s *State) Item(v, key Value) Value {
 			func() string { return s.spell(v) + "[" + s.spell(key) + "]" },
 			func() Value { return s.Item(s.defaults(v), s.defaults(key)) })
 	}
+	name, named := key.(String)
+	if named && isA[Object](v) && isA[Mapping](v) {
+		return s.Attr(v, string(name)) // which may not need the whole dict
+	}
 	if found := s.item(v, key); found != nil {
 		return found
 	}
-	if name, ok := key.(String); ok {
+	if named {
 		return orUndefined(s.attribute(v, string(name)), string(name))
 	}
 	return Undefined{s.spell(key)}
