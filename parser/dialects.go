@@ -50,7 +50,7 @@ func dialects() []Dialect {
 		ImplicitRecursion: true,
 		valuesPrefix:      "column", valuesBase: 1,
 		syntax: slashComments | backslashes | dollarQuotes | dollarPositions | identifierCalls |
-			variantPaths | bracketLists | lambdas |
+			variantPaths | bracketLists | lambdas | typedLambdas |
 			trailingCommas | selectTop | starModifiers | qualify | connectBy | minus |
 			commaJoins | bareJoins | matchConditions | shortSamples | timeTravel | pivots,
 	}, {

@@ -169,22 +169,13 @@ func (x *lexer) span(test func(byte) bool) int {
 }
 
 func (x *lexer) wordLength() int {
-	i := x.at
-	for i < len(x.sql) {
-		c := x.sql[i]
-		if c >= utf8.RuneSelf {
-			r, size := utf8.DecodeRuneInString(x.sql[i:])
-			if isWideSpace(r) {
-				break
-			}
-			i += size
-		} else if isLetter(c) || isDigit(c) || c == '$' {
-			i++
-		} else {
-			break
+	rest := x.sql[x.at:]
+	for i, r := range rest {
+		if r < utf8.RuneSelf && !isLetter(byte(r)) && !isDigit(byte(r)) && r != '$' || r >= utf8.RuneSelf && isWideSpace(r) {
+			return i
 		}
 	}
-	return i - x.at
+	return len(rest)
 }
 
 func (x *lexer) word() (tokenKind, string) {

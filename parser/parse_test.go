@@ -117,7 +117,9 @@ func TestDepth(t *testing.T) {
 			}
 		}
 		// Each chain is short, but they stand on each other.
-		parseError(t, d, nest("(", strings.Repeat(" + a", 1000)+")")(100))
+		if err := parseError(t, d, nest("(", strings.Repeat(" + a", 1000)+")")(100)); !strings.Contains(err.Message, "levels deep") {
+			t.Errorf("%s: got %q", d.Name, err)
+		}
 		mustParse(t, d, chain("select a", " or a = 1")(20_000))
 	}
 }

@@ -76,7 +76,7 @@ func (l *lowerer) isPlainCall() bool {
 
 // connectsAhead reports whether the SELECT at the cursor has a CONNECT BY clause.
 func (l *lowerer) connectsAhead() bool {
-	for i := l.at + 1; l.syntax.has(connectBy) && l.tokens[i].kind != endToken; i++ {
+	for i := l.at + 1; l.syntax.has(connectBy) && i < len(l.tokens); i++ {
 		switch t := &l.tokens[i]; {
 		case t.opens():
 			i = int(t.match)

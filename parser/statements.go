@@ -27,9 +27,10 @@ func (d *Dialect) Statements(sql string) ([][]Word, error) {
 			continue
 		}
 		word := Word{Text: sql[t.pos:t.end], IsName: t.isName(), Start: int(t.pos), End: int(t.end)}
-		if t.kind == wordToken {
+		switch t.kind {
+		case wordToken:
 			word.Text = t.text
-		} else if t.kind == quotedToken {
+		case quotedToken:
 			word.Text = d.Ident(t.text, true)
 		}
 		words = append(words, word)

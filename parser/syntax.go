@@ -30,7 +30,7 @@ const (
 	freeOperators       // any run of symbols is an operator; int[]; a typed literal is a cast
 	doubleEquals        // ==
 	sparkOperators      // <=>, DIV, !, ?::
-	variantPaths        // v:a.b, {'a': 1} as an object, and lambdas with types
+	variantPaths        // v:a.b, and {'a': 1} as an object
 	jsonPaths           // v:a.b on JSON text
 	bracketLists        // [1, 2]
 	structLiterals      // {'a': 1} as a struct
@@ -39,6 +39,7 @@ const (
 	typedConstructors   // ARRAY<INT64>[1]
 	intervalExpressions // INTERVAL a + b DAY
 	lambdas             // x -> e
+	typedLambdas        // x INT -> e
 	methodCalls         // x.lower()
 	columnsBeforeCalls  // CURRENT_DATE is a column, if there is one
 	emptyCount          // count() is count(*)
