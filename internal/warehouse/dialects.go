@@ -128,6 +128,7 @@ func (s *SQL) trino() {
 	s.addSeconds = "date_add('second', $2, $1)"
 	s.seedTypes = seedTypes{"integer", "double", "date", "timestamp", "boolean", "varchar"}
 	s.instant = "at_timezone(cast($1 as timestamp(3) with time zone), current_timezone())"
+	s.jsonRows = "select $1 from unnest(cast(json_parse($2) as array(array(varchar)))) as seed (cells)"
 	s.cascades = false // only some connectors can
 }
 

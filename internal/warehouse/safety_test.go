@@ -171,7 +171,9 @@ func startVictim(t *testing.T, db *warehousetest.Database, options connect.Optio
 	if db.Options.Target.Adapter == "postgres" {
 		awaitEndless(t, db, "1")
 	}
-	return command, table, filepath.Join(os.TempDir(), run)
+	dir = filepath.Join(os.TempDir(), run)
+	t.Cleanup(func() { _ = os.Remove(dir + ".lock") }) // a killed run's would stay for a day
+	return command, table, dir
 }
 
 func TestNextRunClearsAfterKill(t *testing.T) {

@@ -34,6 +34,9 @@ type SQL struct {
 	digest, hexNumber string
 	addSeconds        string
 	seedTypes         seedTypes
+	// jsonRows, if set, selects $1 from each array, named cells, in the JSON text $2. It is for a planner that takes
+	// seconds over a long VALUES.
+	jsonRows string
 	// clock maps each function that reads the clock to its value at the instant $1. A key that ends in ( needs a call.
 	clock map[string]string
 	// instant reads the string $1, a time in UTC, as a timestamp with a zone.
