@@ -147,12 +147,11 @@ func (l *lowerer) setOperations() {
 			l.limitArm(start, l.simpleQuery(false))
 		}
 		if byName {
-			flags := flag(ByName)
+			flags := l.flag(ByName)
 			if padded {
-				flags += "," + flag("padded")
+				flags += "," + l.flag("padded")
 			}
 			l.wrap(start, "select "+flags+" from (")
-			l.flagged = true
 			l.grow()
 			if l.sees("intersect") {
 				l.unsupported("INTERSECT after BY NAME")

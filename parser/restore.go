@@ -7,7 +7,10 @@ import (
 )
 
 // flag returns an item for a select list, which restore turns into a boolean field.
-func flag(field string) string { return `null as "` + flagName + field + `"` }
+func (l *lowerer) flag(field string) string {
+	l.flagged = true
+	return `null as "` + flagName + field + `"`
+}
 
 // restore puts into a tree what could not pass through PostgreSQL's parser: long names, and fields that it lacks.
 func (l *lowerer) restore(n *Node) {

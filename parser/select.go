@@ -24,15 +24,13 @@ func (l *lowerer) selectList() (top stretch) {
 	if top.empty() {
 		top = l.aside(l.top)
 	}
-	if l.skip("as", "struct") {
-		l.write(flag(AsStruct) + ",")
-		l.flagged = true
-	} else if l.seesAll("as", "value") {
+	switch {
+	case l.skip("as", "struct"):
+		l.write(l.flag(AsStruct) + ",")
+		l.list(l.selectItem)
+	case l.skip("as", "value"):
 		l.selectValue()
-		l.from()
-		return top
-	}
-	if !l.syntax.has(native) || !l.atListEnd() {
+	case !l.syntax.has(native) || !l.atListEnd():
 		l.list(l.selectItem)
 	}
 	if l.sees("into") {
@@ -44,14 +42,12 @@ func (l *lowerer) selectList() (top stretch) {
 	return top
 }
 
-// selectValue reads SELECT AS VALUE e. Used as a table, its columns are the fields of e.
+// selectValue reads the e of SELECT AS VALUE e. Used as a table, its columns are the fields of e.
 func (l *lowerer) selectValue() {
-	l.mustSkip("as", "value")
 	start := l.mark()
 	if l.seesAll("struct", "(") && l.afterBracket(1).isAny("from", ")") {
 		l.next()
-		l.write(flag(AsStruct) + ",")
-		l.flagged = true
+		l.write(l.flag(AsStruct) + ",")
 		l.bracketed(l.selectItem)
 		return
 	}
