@@ -13,7 +13,8 @@ type Config struct {
 	// Layout lists the columns and expressions that partition_by, cluster_by, sort, dist and indexes name, by key.
 	Layout map[string][]string
 
-	// Hooks are the rendered pre and post hooks and the sql_header.
+	// Hooks are the pre and post hooks and the sql_header. They are rendered in a Variant's Config and in a seed's;
+	// elsewhere only those without Jinja are Exact.
 	Hooks []Hook
 	// Contract is whether a contract is enforced.
 	Contract bool
@@ -50,6 +51,8 @@ type Hook struct {
 	// SQL is the rendered text. When Exact is false it is the template, and a digest of what that can reach.
 	SQL   string
 	Exact bool
+	// When spells the run-dependent branches and values behind SQL. A hook with branches is listed once for each.
+	When string
 }
 
 // Inert reports whether a config key can change neither the rows nor the values of a node, nor whether it builds.

@@ -25,3 +25,13 @@ func (e *Environment) Used() map[string]string {
 	defer e.mu.Unlock()
 	return maps.Clone(e.used)
 }
+
+func (e *Environment) get(name string) (string, bool) {
+	value, found := e.lookup(name)
+	if found {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.used[name] = value
+	}
+	return value, found
+}

@@ -1,6 +1,11 @@
 package manifest
 
-import "crypto/sha256"
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
+)
 
 // Kind is dbt's resource type.
 type Kind string
@@ -66,6 +71,8 @@ type Node struct {
 
 	// Check is set on tests only.
 	Check *Check
+
+	definition *definition
 }
 
 // Relation names a table or view. Parts are spelled as the project spells them, and may be empty.
@@ -95,6 +102,8 @@ type Check struct {
 	// Reads lists every column that the test reads. It is nil unless that is known without parsing SQL: dbt's own
 	// four tests, on plain column names, with no `where`.
 	Reads []ColumnUse
+	// Key lists the columns that the test declares unique together, over all rows.
+	Key []string
 }
 
 // ColumnUse is a place outside SQL that names a node's column.
@@ -115,6 +124,8 @@ type UnitTest struct {
 	Given  []Fixture
 	Expect Fixture
 	Digest Digest
+
+	overrides *yamldoc.Node
 }
 
 // Fixture is the rows of one input of a unit test, or its expected rows.
@@ -136,8 +147,25 @@ type Exposure struct {
 }
 
 // Note is a message about a place in the user's files.
+//
+//nolint:errname // Most notes are not errors.
 type Note struct {
 	File    string
 	Line    int
 	Message string
+}
+
+// Error lets a Note be the error of a Load, a Compile or a Seed.
+func (n *Note) Error() string {
+	switch {
+	case n.File == "":
+		return n.Message
+	case n.Line == 0:
+		return n.File + ": " + n.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", n.File, n.Line, n.Message)
+}
+
+func notef(file string, line int, format string, args ...any) *Note {
+	return &Note{file, line, fmt.Sprintf(format, args...)}
 }

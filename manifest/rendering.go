@@ -1,5 +1,7 @@
 package manifest
 
+import "github.com/sqlimpact/sqlimpact/internal/jinja"
+
 // Rendering is every SQL text that a node's template can give.
 type Rendering struct {
 	// Variants holds one entry a path through the branches that depend on the run. The first is the default run's,
@@ -32,6 +34,18 @@ type Variant struct {
 	Failure *Note
 	// Approximate says why SQL serves analysis but is not dbt's text, such as a stand-in for a column's type.
 	Approximate *Note
+
+	// line serves for SQL that has no output, as its template is not in the node's file.
+	output *jinja.Output
+	line   int
+}
+
+// Line gives the line of the node's File that wrote the byte at an offset of SQL. For a macro's output it is the call's.
+func (v *Variant) Line(offset int) int {
+	if v.output == nil {
+		return v.line
+	}
+	return v.output.Line(offset)
 }
 
 // Condition is one answer to a question that only a run can settle.
@@ -49,6 +63,7 @@ type Table struct {
 
 // Symbol is a stretch of rendered SQL whose text belongs to the run.
 type Symbol struct {
+	// Start and End are -1 for a value that has no one place in the SQL, and may bear on all of it.
 	Start, End int
 	// Name holds the default too: var("days", 3), env_var("REGION"), run_started_at.
 	Name string

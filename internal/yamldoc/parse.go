@@ -21,6 +21,8 @@ type Error struct {
 	// Line is 0 when the parser does not say.
 	Line  int
 	Cause string
+	// OverLimit marks a document that may be valid, but expands past the limits.
+	OverLimit bool
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
@@ -35,7 +37,7 @@ func Parse(text string) (*Node, error) {
 		return nil, explain(err, text)
 	}
 	if err := decoder.Decode(&next); err == nil && next.Content[0].Kind != yaml.ScalarNode {
-		return nil, &Error{next.Line, "a second document starts here, and dbt reads only one; remove the --- line"}
+		return nil, &Error{Line: next.Line, Cause: "a second document starts here, and dbt reads only one; remove the --- line"}
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, explain(err, text)
 	}
@@ -112,13 +114,13 @@ func (c *converter) convert(from *yaml.Node) (*Node, error) {
 func (c *converter) alias(from *yaml.Node) (*Node, error) {
 	target := c.anchors[from.Alias]
 	if target.node == nil {
-		return nil, &Error{from.Line, fmt.Sprintf("the alias *%s is inside its own anchor; move it out", from.Value)}
+		return nil, &Error{Line: from.Line, Cause: fmt.Sprintf("the alias *%s is inside its own anchor; move it out", from.Value)}
 	}
 	c.total.values += target.size.values
 	c.total.bytes += target.size.bytes
 	if c.total.values > MaxValues || c.total.bytes > MaxBytes {
 		cause := fmt.Sprintf("aliases expand to more than %d values or %d MB; nest fewer of them", MaxValues, MaxBytes>>20)
-		return nil, &Error{from.Line, cause}
+		return nil, &Error{Line: from.Line, Cause: cause, OverLimit: true}
 	}
 	return target.node, nil
 }
@@ -166,7 +168,7 @@ func (c *converter) key(from *yaml.Node) (string, error) {
 	}
 	key, err := c.convert(from)
 	if err == nil && key.Kind >= List {
-		err = &Error{from.Line, "a key is a map or a list; put quotes around a value that starts with {{"}
+		err = &Error{Line: from.Line, Cause: "a key is a map or a list; put quotes around a value that starts with {{"}
 	}
 	return key.String(), err
 }
@@ -175,7 +177,7 @@ func (c *converter) key(from *yaml.Node) (string, error) {
 func merge(node *Node, merged []*Node) error {
 	for _, other := range merged {
 		if other.Kind != Map {
-			return &Error{other.Line, "<< takes a map or a list of maps"}
+			return &Error{Line: other.Line, Cause: "<< takes a map or a list of maps"}
 		}
 		node.Keys = append(other.Keys[:len(other.Keys):len(other.Keys)], node.Keys...)
 		node.Items = append(other.Items[:len(other.Items):len(other.Items)], node.Items...)

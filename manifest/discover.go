@@ -1,0 +1,343 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/sqlimpact/sqlimpact/internal/branch"
+	"github.com/sqlimpact/sqlimpact/internal/jinja"
+)
+
+// The limits on the branches of one template: those that are tried, and those that may differ in the end.
+const (
+	maxPaths    = 256
+	maxVariants = 64
+)
+
+const tooManyBranches = "it has too many branches that depend on the run"
+
+// discovery is what dbt's parse pass finds for a node, on every path. Revisions share it.
+type discovery struct {
+	outcomes *branch.Tree[*outcome]
+	enabled  *branch.Tree[bool]
+	// needs are the references of the default run, and mayNeed those of other runs.
+	needs, mayNeed []reference
+	// doubt says why some references or config may not have been found.
+	doubt *Note
+	// cutShort is set when a path was not followed to its end.
+	cutShort bool
+	// blind is set when an unknown value chose a branch or named a node.
+	blind bool
+
+	// config is the default run's, with every alternative in its Values. sums stands for those.
+	config *Config
+	sums   digests
+	// hooks are the templates of the hooks of every path.
+	hooks []string
+	place place
+}
+
+// outcome is the result of the parse pass on one path.
+type outcome struct {
+	settings *layer
+	enabled  bool
+	failure  *Note
+}
+
+func sameOutcome(a, b *outcome) bool {
+	return a.enabled == b.enabled && sameNote(a.failure, b.failure) && (a.settings == b.settings || a.settings.digest() == b.settings.digest())
+}
+
+func sameNote(a, b *Note) bool { return a == b || a != nil && b != nil && *a == *b }
+
+// discover finds the node's references, config and place.
+func (d *definition) discover() {
+	d.reach = d.findReach()
+	key := newDigester().text(string(d.Kind)).digest(d.below.digest(), d.above.digest())
+	quiet := d.Kind == Source || d.test != nil && d.reach.traits&(computes|configures) == 0 && d.test.literal(d.pkg)
+	if !quiet {
+		quoting := d.pkg.project.root.file.Get("quoting")
+		key = key.text(d.ID, d.File, strconv.Itoa(d.Line)).digest(d.reach.exact, d.content, d.pkg.namingReach().exact).yaml(quoting)
+		if (d.reach.traits|d.pkg.namingReach().traits)&readsDocs != 0 {
+			key = key.digest(d.Docs)
+		}
+	}
+	d.found = d.pkg.project.loader.discoveries.get(key.sum(), func() *discovery { return d.parse(quiet) })
+	d.needs, d.mayNeed = d.found.needs, d.found.mayNeed
+	if quiet && d.test != nil {
+		d.needs = addNew([]reference{d.test.subject}, d.reach.references...)
+	}
+
+	d.state = disabled
+	for _, on := range d.found.enabled.Leaves {
+		if on {
+			d.state = dormant
+		}
+	}
+	if d.found.enabled.Default() {
+		d.state = enabled
+	}
+	if d.Kind == Source {
+		d.quoting = withQuoting(d.pkg.project.loader.adapter.Quoting, d.below.with(d.above).get("quoting"))
+	} else {
+		d.Relation, d.Place = d.found.place.relation, d.found.place.text
+	}
+	d.discoverBeside()
+}
+
+func (d *definition) findReach() *reach {
+	switch {
+	case d.test != nil:
+		return d.test.reach(d.pkg)
+	case d.code != nil:
+		return d.pkg.reaches.ofCode(d.code)
+	}
+	return &reach{}
+}
+
+// parse runs the parse pass. A quiet node has no template that could bear on the result.
+func (d *definition) parse(quiet bool) *discovery {
+	found := &discovery{}
+	outcomes, complete := branch.Explore(maxPaths, func(path *branch.Path) *outcome {
+		s := d.newSession(parsing, path, d.below.with(d.above))
+		result := &outcome{}
+		if d.code != nil && !quiet {
+			if _, err := s.render(d.code); err != nil {
+				result.failure = d.errorNote(err)
+				found.cutShort = found.cutShort || path.Usual() || !certain(err)
+				abandonIfSpent(path, err)
+			}
+		}
+		result.settings = d.below.with(s.called).with(d.above)
+		result.enabled = isEnabled(result.settings.get("enabled"), path)
+		found.doubt, found.blind = cmp.Or(found.doubt, s.opaque), found.blind || s.blind
+		if result.enabled && path.Usual() {
+			found.needs = addNew(found.needs, s.references...)
+		} else if result.enabled {
+			found.mayNeed = addNew(found.mayNeed, s.references...)
+		}
+		return result
+	})
+	found.outcomes = outcomes.Reduce(sameOutcome)
+	found.enabled = branch.Map(found.outcomes, func(o *outcome) bool { return o.enabled }, func(a, b bool) bool { return a == b })
+	if !complete {
+		found.doubt, found.cutShort = cmp.Or(outcomes.Default().failure, &Note{d.File, d.Line, tooManyBranches}), true
+	}
+	found.readConfig(d.Kind)
+	if d.Kind != Source && d.Kind != Test {
+		found.place = d.findPlace(found.outcomes)
+	}
+	if d.code != nil && !quiet {
+		d.findLateReferences(found)
+	}
+	return found
+}
+
+// abandonIfSpent keeps a template that ran out of budget from doing so again on every other path.
+func abandonIfSpent(path *branch.Path, err error) {
+	if failure, ok := errors.AsType[*jinja.Error](err); ok && failure.Kind == jinja.OverBudget {
+		path.Abandon()
+	}
+}
+
+func isEnabled(value jinja.Value, path *branch.Path) bool {
+	switch value.(type) {
+	case nil, *jinja.Unknown:
+		return true
+	case *jinja.Symbol:
+		if _, isText := jinja.Default(value).(jinja.String); isText {
+			return path.Decide(jinja.Question{Text: spell(value), Default: isTrue(value)})
+		}
+		// The engine spells the question, so that it is the same one wherever a template asks it.
+		answer, err := jinja.Run(&jinja.Env{Decide: path.Decide}, func(s *jinja.State) (jinja.Value, error) {
+			return jinja.Bool(s.Truth(value)), nil
+		})
+		return err != nil || isTrue(answer)
+	}
+	return isTrue(value)
+}
+
+// findLateReferences looks for refs that the parse pass does not reach, such as one under is_incremental(). dbt may
+// refuse them, but the author means them to count.
+func (d *definition) findLateReferences(found *discovery) {
+	unseen := slices.ContainsFunc(d.code.parse().mentions, func(mention jinja.Mention) bool {
+		if mention.Path[0] != "ref" && mention.Path[0] != "source" {
+			return false
+		}
+		target, ok := literalReference(mention.Path[0], mention)
+		return ok && !slices.Contains(found.needs, target) && !slices.Contains(found.mayNeed, target)
+	})
+	if !unseen || found.cutShort {
+		return
+	}
+	branch.Explore(maxPaths, func(path *branch.Path) bool {
+		if result := found.outcomes.Follow(path); result.enabled {
+			s := d.newSession(executing, path, result.settings)
+			s.collecting = true
+			_, err := s.render(d.code)
+			abandonIfSpent(path, err)
+			found.mayNeed = addNew(found.mayNeed, s.references...)
+		}
+		return true
+	})
+}
+
+// readConfig spells each key's value with its alternatives.
+func (found *discovery) readConfig(kind Kind) {
+	found.config = newConfig(kind, found.outcomes.Default().settings)
+	configs := branch.Map(found.outcomes, func(o *outcome) *Config {
+		if o == found.outcomes.Default() {
+			return found.config
+		}
+		return newConfig(kind, o.settings)
+	}, func(a, b *Config) bool { return maps.Equal(a.Values, b.Values) })
+	values := map[string]string{}
+	for _, config := range configs.Leaves {
+		for key := range config.Values {
+			if values[key] == "" {
+				values[key] = configs.Spell(func(c *Config) string { return cmp.Or(c.Values[key], "None") })
+			}
+		}
+		for _, hook := range config.Hooks {
+			if !hook.Exact {
+				found.hooks = addNew(found.hooks, hook.SQL)
+			}
+		}
+	}
+	found.config.Values = values
+	exact, logic := newDigester(), newDigester()
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if exact = exact.text(key, values[key]); !Inert(key) {
+			logic = logic.text(key, values[key])
+		}
+	}
+	found.sums = digests{exact.sum(), logic.sum()}
+}
+
+// discoverBeside finds what the node's hooks, and the macros that build it, reach and refer to.
+func (d *definition) discoverBeside() {
+	d.Config, d.beside = d.completeConfig(d.found.config, d.found.outcomes.Default().settings), &reach{}
+	var parts []digests
+	include := func(other *reach) {
+		d.beside.add(other)
+		parts = append(parts, other.digests)
+	}
+	for _, hook := range d.found.hooks {
+		reached := d.pkg.reaches.ofSnippet(hook)
+		if include(reached); reached.traits&refers != 0 {
+			d.findHookReferences(hook, reached)
+		}
+	}
+	for _, result := range d.found.outcomes.Leaves {
+		for _, builder := range d.builders(result.settings) {
+			if builder != nil {
+				include(builder)
+			}
+		}
+	}
+	if len(parts) > 0 {
+		d.beside.digests = combine(parts...)
+	}
+}
+
+func (d *definition) findHookReferences(hook string, reached *reach) {
+	d.needs, d.mayNeed = slices.Clip(d.needs), slices.Clip(d.mayNeed) // They are still the discovery's.
+	usual := slices.ContainsFunc(d.found.config.Hooks, func(h Hook) bool { return h.SQL == hook })
+	failed := false
+	_, complete := branch.Explore(maxPaths, func(path *branch.Path) bool {
+		s := d.newSession(parsing, path, d.found.outcomes.Default().settings)
+		s.absent = reached.absent
+		_, err := s.render(d.pkg.project.loader.snippet(hook))
+		abandonIfSpent(path, err)
+		if failed = failed || err != nil || s.opaque != nil; usual && path.Usual() {
+			d.needs = addNew(d.needs, s.references...)
+		} else {
+			d.mayNeed = addNew(d.mayNeed, s.references...)
+		}
+		return true
+	})
+	if failed || !complete {
+		d.mayNeed = addNew(d.mayNeed, reached.references...)
+	}
+	// A hook often names its own model, which dbt allows.
+	self := func(target reference) bool { return target.source == "" && target.name == d.name && !slices.Contains(d.found.needs, target) }
+	d.needs = slices.DeleteFunc(slices.Clone(d.needs), self)
+}
+
+type builderKey struct {
+	pkg                    *dbtPackage
+	kind                   Kind
+	materialized, strategy string
+	custom                 bool
+}
+
+// builders gives the reach of the project's own materialization for the node, and of its overrides of the macros that
+// dbt's materializations call. Either may be nil.
+func (d *definition) builders(settings *layer) [2]*reach {
+	p := d.pkg.project
+	key := builderKey{pkg: d.pkg, kind: d.Kind, materialized: materialization(d.Kind, settings)}
+	if key.strategy = text(settings.get("incremental_strategy")); d.Kind == Snapshot {
+		key.strategy = text(settings.get("strategy"))
+	}
+	overrides := p.builders.get(key, func() *reach {
+		if units := p.builderOverrides(d.Kind, key.materialized == "incremental"); units != nil {
+			return d.pkg.reaches.join(&reach{}, units)
+		}
+		return nil
+	})
+	key.custom = true
+	custom := p.builders.get(key, func() *reach {
+		if found := p.customBuilder(key); found != nil {
+			return d.pkg.reaches.of(found)
+		}
+		if d.Kind == Model && !isBuiltinMaterialization(key.materialized) && len(p.missing) > 0 {
+			return &reach{digests: both(newDigester().text(key.materialized, versionOf("", p.missing)).sum())}
+		}
+		return nil
+	})
+	return [2]*reach{custom, overrides}
+}
+
+// completeConfig adds to a shared config what depends on the revision's macros.
+func (d *definition) completeConfig(shared *Config, settings *layer) *Config {
+	builders := d.builders(settings)
+	if builders == [2]*reach{} && len(d.found.hooks) == 0 {
+		return shared
+	}
+	config := *shared
+	if builders[0] != nil {
+		config.CustomMaterialization = builders[0].logic.hex()
+	}
+	if builders[1] != nil {
+		config.Values = maps.Clone(config.Values)
+		config.Values["build_macros"] = builders[1].logic.hex()
+	}
+	config.Hooks = slices.Clone(config.Hooks)
+	for i, hook := range config.Hooks {
+		if !hook.Exact {
+			config.Hooks[i] = d.inexactHook(hook)
+		}
+	}
+	return &config
+}
+
+func (d *definition) newSession(phase phase, path *branch.Path, settings *layer) *session {
+	s := d.pkg.newSession(d, phase, path)
+	s.settings = settings
+	if d.test != nil {
+		s.given = map[string]jinja.Value{testArguments: &jinja.Func{Name: testArguments, Fn: s.testArguments}}
+	}
+	return s
+}
+
+// errorNote places an error of the node's template.
+func (d *definition) errorNote(err error) *Note {
+	note := errorNote(err, d.File)
+	if d.code == nil || d.code.file == "" {
+		note.Line = d.Line
+	}
+	return note
+}

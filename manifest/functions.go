@@ -1,0 +1,151 @@
+package manifest
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/internal/branch"
+)
+
+// findFunctions gathers the functions that the project creates, in its run hooks and its functions folder.
+func (p *Project) findFunctions(entries []*entry) {
+	p.Functions, p.functionPlaces = map[string]string{}, map[string]Relation{}
+	for _, pkg := range p.packages {
+		// What is reached now must not be remembered, since the functions are not yet part of it.
+		early := newReaches(pkg)
+		for _, hook := range slices.Concat(pkg.file.Get("on-run-start").Strings(), pkg.file.Get("on-run-end").Strings()) {
+			pkg.findHookFunctions(hook, early)
+		}
+	}
+	for _, each := range entries {
+		if each.role == "function" {
+			p.addFunctionFile(each, entries)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Functions)) {
+		p.functionUnits = append(p.functionUnits, &unit{name: name, value: p.Functions[name]})
+	}
+	// A function changes with those that it calls.
+	for _, function := range p.functionUnits {
+		for called := []*unit{function}; ; {
+			known := len(called)
+			for _, each := range called {
+				called = addNew(called, p.functionsIn(each.value)...)
+			}
+			if len(called) == known {
+				for _, each := range called[1:] {
+					p.Functions[function.name] += each.value
+				}
+				break
+			}
+		}
+	}
+	for _, function := range p.functionUnits {
+		function.value = p.Functions[function.name]
+	}
+}
+
+func (p *Project) addFunctionFile(e *entry, entries []*entry) {
+	name, target := e.stem(), p.loader.options.Target
+	definition := newDigester().digest(newReaches(e.pkg).ofCode(e.file.code()).logic)
+	settings := e.pkg.projectConfig("function", e.fqn(name))
+	for _, other := range entries {
+		if other.role != propertiesRole {
+			continue
+		}
+		for _, written := range other.properties.root.Get("functions").List() {
+			if written.Get("name").String() == name {
+				definition = definition.yaml(written.Get("arguments"), written.Get("returns"))
+				settings = settings.with(e.pkg.layerOf(written))
+			}
+		}
+	}
+	place := Relation{cmp.Or(text(settings.get("database")), target.Database), cmp.Or(text(settings.get("schema")), target.Schema),
+		cmp.Or(text(settings.get("alias")), name)}
+	p.functionPlaces[name] = place
+	for _, key := range addNew([]string{name}, place.Identifier) {
+		p.Functions[strings.ToLower(key)] += e.file.text + "\n-- " + definition.digest(settings.digest()).sum().hex() + "\n"
+	}
+}
+
+// findHookFunctions renders a run hook on every path. Where that is not exact, each function that the hook's macros
+// spell out depends on all of them.
+func (pkg *dbtPackage) findHookFunctions(hook string, early *reaches) {
+	p, code := pkg.project, pkg.project.loader.snippet(hook)
+	var written []string
+	for _, each := range early.closure(&unit{code: code}) {
+		if each.code != nil && createsFunction(each.code.text) {
+			written = append(written, each.code.text)
+		}
+	}
+	if written == nil {
+		return
+	}
+	reached, exact := early.ofCode(code), true
+	scripts, complete := branch.Explore(maxPaths, func(path *branch.Path) string {
+		s := pkg.newSession(nil, executing, path)
+		s.collecting, s.absent = true, reached.absent
+		output, err := s.render(code)
+		abandonIfSpent(path, err)
+		if exact = exact && err == nil && s.opaque == nil; err != nil {
+			return strings.Join(s.statements, ";\n")
+		}
+		return strings.Join(append(s.statements, spellOutput(output, s.consumed)), ";\n")
+	})
+	for answers, script := range scripts.Reduce(func(a, b string) bool { return a == b }).Leaves {
+		p.addDefinitions(script, branch.Describe(answers))
+	}
+	if !exact || !complete {
+		for _, text := range written {
+			p.addDefinitions(text, "")
+		}
+		for _, script := range scripts.Leaves {
+			p.addDefinitions(script, reached.logic.hex())
+		}
+	}
+}
+
+func createsFunction(text string) bool {
+	text = strings.ToLower(text)
+	return strings.Contains(text, "create") && (strings.Contains(text, "function") || strings.Contains(text, "aggregate") ||
+		strings.Contains(text, " macro "))
+}
+
+// addDefinitions splits a script at each statement that creates a function.
+func (p *Project) addDefinitions(script, condition string) {
+	statement := regexp.MustCompile(`(?i)\bcreate\s+(?:\w+\s+){0,5}?(?:function|macro|aggregate)\s+(?:function\s+)?(?:if\s+not\s+exists\s+)?((?:\{\{.*?\}\}|[^({])+)\(`)
+	matches := statement.FindAllStringSubmatchIndex(script, -1)
+	for i, match := range matches {
+		end := len(script)
+		if i+1 < len(matches) {
+			end = matches[i+1][0]
+		}
+		qualified := script[match[2]:match[3]]
+		name := strings.ToLower(strings.Trim(qualified[strings.LastIndex(qualified, ".")+1:], "\"` \t\n"))
+		if definition := strings.TrimSpace(script[match[0]:end]) + "\n-- " + condition + "\n"; isPlainName(name) && !strings.Contains(p.Functions[name], definition) {
+			p.Functions[name] += definition
+		}
+	}
+}
+
+// functionsIn lists the project's functions that a text names.
+func (p *Project) functionsIn(text string) []*unit {
+	if len(p.functionUnits) == 0 {
+		return nil
+	}
+	text = strings.ToLower(text)
+	var named []*unit
+	for _, function := range p.functionUnits {
+		for rest, found := text, true; found; {
+			var before string
+			before, rest, found = strings.Cut(rest, function.name)
+			if found && (before == "" || !isWordByte(before[len(before)-1])) && (rest == "" || !isWordByte(rest[0])) {
+				named, found = append(named, function), false
+			}
+		}
+	}
+	return named
+}

@@ -1,0 +1,207 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/internal/jinja"
+	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
+)
+
+// record gives the node as templates see it in `model` and `graph`.
+func (d *definition) record(settings func() *layer) *record {
+	keys := []string{"name", "unique_id", "resource_type", "package_name", "fqn", "path", "original_file_path", "database",
+		"schema", "alias", "identifier", "source_name", "relation_name", "config", "tags", "meta", "description", "columns",
+		"depends_on", "refs", "sources", "version", "latest_version", "language", "raw_code", "access", "group"}
+	return &record{keys, func(key string) jinja.Value {
+		switch key {
+		case "config":
+			values := settings()
+			return &record{addNew([]string{"enabled", "materialized", "tags", "meta"}, values.keys()...), func(key string) jinja.Value {
+				return d.configField(values, key)
+			}}
+		case "tags", "meta", "group", "access":
+			return d.configField(settings(), key)
+		}
+		return d.field(key)
+	}}
+}
+
+func (d *definition) field(key string) jinja.Value {
+	var entry *yamldoc.Node
+	if d.patch != nil {
+		entry = d.patch.entry
+	}
+	switch key {
+	case "name":
+		return jinja.String(d.name)
+	case "unique_id":
+		return jinja.String(d.ID)
+	case "resource_type":
+		return jinja.String(d.Kind)
+	case "package_name":
+		return jinja.String(d.Package)
+	case "fqn":
+		return jinja.Strings(d.fqn)
+	case "path":
+		return jinja.String(d.path)
+	case "original_file_path":
+		return jinja.String(strings.TrimPrefix(d.File, d.pkg.dir+"/"))
+	case "description":
+		return jinja.String(entry.Get("description").String())
+	case "columns":
+		return d.columnsField()
+	case "version":
+		return optional(d.Version)
+	case "latest_version":
+		if d.patch != nil {
+			return optional(d.patch.latestVersion)
+		}
+		return jinja.None{}
+	case "language":
+		if d.Python {
+			return jinja.String("python")
+		}
+		return jinja.String("sql")
+	case "raw_code":
+		return jinja.String(strings.TrimSpace(d.Text))
+	case "depends_on":
+		return jinja.NewDict().Set("nodes", jinja.Strings(d.dependsOn())).Set("macros", jinja.NewList())
+	case "refs", "sources":
+		return d.referencesField(key == "sources")
+	case "batch":
+		return jinja.None{}
+	}
+	return d.placeField(key)
+}
+
+func (d *definition) placeField(key string) jinja.Value {
+	place := d.Relation
+	if place == (Relation{}) { // It is still being worked out.
+		target := d.pkg.project.loader.options.Target
+		place = Relation{target.Database, target.Schema, d.name}
+	}
+	switch {
+	case key == "database":
+		return optional(place.Database)
+	case key == "schema":
+		return optional(place.Schema)
+	case key == "alias" && d.Kind != Source, key == "identifier" && d.Kind == Source:
+		return jinja.String(place.Identifier)
+	case key == "source_name" && d.Kind == Source:
+		return jinja.String(d.source)
+	case key == "relation_name":
+		return jinja.String(d.pkg.project.relation(d, place).String())
+	}
+	return nil
+}
+
+// dependsOn lists the parents of the default run.
+func (d *definition) dependsOn() []string {
+	var parents []string
+	for _, target := range d.needs {
+		if found := d.pkg.resolve(target); found != nil {
+			parents = addNew(parents, found.ID)
+		}
+	}
+	return parents
+}
+
+func (d *definition) referencesField(sources bool) jinja.Value {
+	list := jinja.NewList()
+	for _, target := range d.needs {
+		if sources && target.source != "" {
+			list.Items = append(list.Items, jinja.Strings([]string{target.source, target.name}))
+		} else if !sources && target.source == "" {
+			list.Items = append(list.Items, jinja.NewDict().Set("name", jinja.String(target.name)).
+				Set("package", optional(target.pkg)).Set("version", optional(target.version)))
+		}
+	}
+	return list
+}
+
+func (d *definition) columnsField() jinja.Value {
+	columns := jinja.NewDict()
+	for i, column := range d.Columns {
+		entry := d.patch.columnEntries[i]
+		own := d.pkg.layerOf(entry, "meta", "tags")
+		meta, tags := d.configField(own, "meta"), d.configField(own, "tags")
+		columns.Set(column.Name, jinja.NewDict().Set("name", jinja.String(column.Name)).Set("data_type", optional(column.Type)).
+			Set("description", jinja.String(entry.Get("description").String())).Set("quote", convert(entry.Get("quote"), nil)).
+			Set("constraints", jinja.NewList(items(convert(entry.Get("constraints"), nil))...)).
+			Set("meta", meta).Set("tags", tags).Set("config", jinja.NewDict().Set("meta", meta).Set("tags", tags)))
+	}
+	return columns
+}
+
+// configField gives a template its own copy of a setting, or dbt's default for it, or nil.
+func (d *definition) configField(settings *layer, key string) jinja.Value {
+	if value := settings.get(strings.Replace(key, "-hook", "_hook", 1)); value != nil {
+		return jinja.Copy(value)
+	}
+	switch key {
+	case "materialized":
+		return optional(materialization(d.Kind, settings))
+	case "enabled":
+		return jinja.Bool(true)
+	case "tags", "pre-hook", "post-hook", "packages":
+		return jinja.NewList()
+	case "meta", "quoting", "column_types", "persist_docs", "grants":
+		return jinja.NewDict()
+	case "contract":
+		return jinja.NewDict().Set("enforced", jinja.Bool(false))
+	case "on_schema_change":
+		return jinja.String("ignore")
+	case "access":
+		return jinja.String("protected")
+	case "alias", "schema", "database", "group", "unique_key", "full_refresh", "incremental_strategy", "event_time":
+		return jinja.None{}
+	}
+	return nil
+}
+
+// graph is dbt's `graph`, which is empty while it parses.
+func (s *session) graph() jinja.Value {
+	if s.phase == parsing {
+		return jinja.NewDict()
+	}
+	unknown := func(what string) jinja.Value { return &jinja.Unknown{Reason: "it reads " + what} }
+	if s.collecting {
+		return unknown("graph")
+	}
+	p := s.pkg.project
+	return &record{[]string{"nodes", "sources"}, func(key string) jinja.Value {
+		switch key {
+		case "nodes", "sources":
+			return p.graphNodes(key == "sources")
+		case "exposures", "metrics", "groups", "semantic_models", "saved_queries", "functions":
+			return unknown("graph." + key)
+		}
+		return nil
+	}}
+}
+
+func (p *Project) graphNodes(sources bool) jinja.Value {
+	nodes := jinja.NewDict()
+	for _, node := range slices.Concat(p.Nodes, p.Tests) {
+		if d := node.definition; (node.Kind == Source) == sources && !node.Dormant {
+			nodes.Set(node.ID, d.record(func() *layer { return d.found.outcomes.Default().settings }))
+		}
+	}
+	return nodes
+}
+
+// digestGraph stands for all that `graph` shows.
+func (p *Project) digestGraph() Digest {
+	sum := newDigester()
+	for _, node := range p.Nodes {
+		d := node.definition
+		sum = sum.text(node.ID, node.File, node.Place, node.Text).text(node.Parents...).digest(node.Docs, d.found.sums.exact)
+		if d.patch != nil {
+			for _, test := range d.patch.tests {
+				sum = sum.digest(test.sum)
+			}
+		}
+	}
+	return sum.sum()
+}

@@ -1,0 +1,76 @@
+package manifest
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/internal/branch"
+	"github.com/sqlimpact/sqlimpact/internal/jinja"
+)
+
+// newHook reads a hook in any of its forms: SQL, a dict with the key sql, or that dict as JSON.
+func newHook(key string, value jinja.Value) Hook {
+	hook := Hook{Key: key, SQL: text(value)}
+	if sql := member(value, "sql"); sql != nil {
+		hook.SQL = text(sql)
+	}
+	var wrapped struct{ SQL string }
+	if strings.HasPrefix(hook.SQL, `{"`) && json.Unmarshal([]byte(hook.SQL), &wrapped) == nil {
+		hook.SQL = wrapped.SQL
+	}
+	if spelled := spell(value); spelled != spell(jinja.Default(value)) {
+		hook.When = spelled
+	}
+	hook.Exact = !jinja.HasTags(hook.SQL)
+	return hook
+}
+
+// renderHooks gives each text that the hooks can have. One that renders to nothing is left out.
+func (d *definition) renderHooks(written []Hook, settings *layer) []Hook {
+	var hooks []Hook
+	for _, hook := range written {
+		if hook.Exact {
+			hooks = append(hooks, hook)
+		} else {
+			hooks = append(hooks, d.renderHook(hook, settings)...)
+		}
+	}
+	return slices.DeleteFunc(hooks, func(hook Hook) bool { return hook.Exact && hook.When == "" && strings.TrimSpace(hook.SQL) == "" })
+}
+
+func (d *definition) renderHook(written Hook, settings *layer) []Hook {
+	reached, exact := d.pkg.reaches.ofSnippet(written.SQL), true
+	texts, complete := branch.Explore(maxPaths, func(path *branch.Path) Hook {
+		s := d.newSession(executing, path, settings)
+		s.absent, s.parents = reached.absent, d.Parents
+		output, err := s.render(d.pkg.project.loader.snippet(written.SQL))
+		if err != nil || s.opaque != nil {
+			exact = false
+			path.Abandon()
+			return Hook{}
+		}
+		values := s.untracked()
+		for _, span := range output.Spans {
+			values = append(values, span.Name)
+		}
+		return Hook{written.Key, strings.TrimSpace(output.Text), true, written.When + strings.Join(values, ", ")}
+	})
+	if !exact || !complete {
+		return []Hook{d.inexactHook(written)}
+	}
+	var hooks []Hook
+	for answers, hook := range texts.Reduce(func(a, b Hook) bool { return a == b }).Leaves {
+		if hook.SQL != "" || hook.When != "" {
+			hook.When = strings.TrimSpace(branch.Describe(answers) + " " + hook.When)
+			hooks = append(hooks, hook)
+		}
+	}
+	return hooks
+}
+
+// inexactHook follows a hook's template with a digest of all that it can reach.
+func (d *definition) inexactHook(written Hook) Hook {
+	written.SQL += "\n-- " + d.pkg.reaches.ofSnippet(written.SQL).logic.hex()
+	return written
+}

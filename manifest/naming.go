@@ -1,0 +1,137 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/internal/branch"
+	"github.com/sqlimpact/sqlimpact/internal/jinja"
+)
+
+// place is where a node is built.
+type place struct {
+	relation Relation
+	text     string
+	// parts hold the database, schema and identifier of every run that we can name.
+	parts [3][]string
+}
+
+// naming is the result of generate_schema_name or its kin.
+type naming struct {
+	// names starts with the default run's.
+	names []string
+	text  string
+	// personal is set if the macro looked at the node.
+	personal bool
+}
+
+type namingKey struct{ component, custom string }
+
+func namingCall(component string) string { return "{{ generate_" + component + "_name(custom, node) }}" }
+
+// namingReach is the reach of the macros that place the package's nodes.
+func (pkg *dbtPackage) namingReach() *reach {
+	return pkg.namers.get(func() *reach {
+		return pkg.reaches.ofSnippet(namingCall("database") + namingCall("schema") + namingCall("alias"))
+	})
+}
+
+func (d *definition) findPlace(outcomes *branch.Tree[*outcome]) place {
+	var found place
+	var spelled [3]string
+	for i, component := range []string{"database", "schema", "alias"} {
+		named := d.generateName(component, outcomes)
+		found.parts[i], spelled[i] = named.names, named.text
+	}
+	found.relation = Relation{found.parts[0][0], found.parts[1][0], found.parts[2][0]}
+	found.text = strings.Join(spelled[:], ".")
+	return found
+}
+
+// generateName calls the macro for one part of the node's place. Most macros look only at the custom name, and then
+// one call serves every node that has it.
+func (d *definition) generateName(component string, outcomes *branch.Tree[*outcome]) naming {
+	setting := func(key string) *branch.Tree[jinja.Value] {
+		return branch.Map(outcomes, func(o *outcome) jinja.Value {
+			if value := o.settings.get(key); !unset(value) {
+				return value
+			}
+			return jinja.None{}
+		}, sameValue)
+	}
+	if d.Kind == Snapshot && component != "alias" {
+		if fixed := setting("target_" + component); !unset(fixed.Default()) {
+			return naming{names: []string{text(fixed.Default())}, text: fixed.Spell(spell)}
+		}
+	}
+	custom := setting(component)
+	var own *naming
+	shared := d.pkg.names.get(namingKey{component, custom.Spell(spell)}, func() naming {
+		own = new(d.callNamingMacro(component, custom, outcomes))
+		return *own
+	})
+	if own != nil || !shared.personal {
+		return shared
+	}
+	return d.callNamingMacro(component, custom, outcomes)
+}
+
+func (d *definition) callNamingMacro(component string, custom *branch.Tree[jinja.Value], outcomes *branch.Tree[*outcome]) naming {
+	var result naming
+	owner := d.pkg
+	if owner.macros["generate_"+component+"_name"] == nil {
+		owner = owner.project.root
+	}
+	call := owner.project.loader.snippet(namingCall(component))
+	spellings, complete := branch.Explore(maxPaths, func(path *branch.Path) string {
+		node := d.record(func() *layer { return outcomes.Follow(path).settings })
+		s := owner.newSession(nil, parsing, path)
+		s.absent = owner.namingReach().absent
+		s.given = map[string]jinja.Value{"custom": custom.Follow(path), "node": &record{node.keys, func(key string) jinja.Value {
+			result.personal = true
+			return node.get(key)
+		}}}
+		output, err := s.render(call)
+		if abandonIfSpent(path, err); err != nil || s.opaque != nil {
+			result.personal = true
+			result.names = append(result.names, d.fallbackName(component, custom.Follow(path)))
+			return spell(custom.Follow(path)) + " by " + owner.namingReach().logic.hex()
+		}
+		name := strings.TrimSpace(output.Text)
+		if name == "None" {
+			name = ""
+		}
+		result.names = addNew(result.names, name)
+		return spellOutput(output, s.consumed)
+	})
+	if result.text = spellings.Spell(func(spelled string) string { return spelled }); !complete {
+		result.text += " by " + owner.namingReach().logic.hex()
+	}
+	return result
+}
+
+// fallbackName stands in for a part of a place when its macro cannot be rendered.
+func (d *definition) fallbackName(component string, custom jinja.Value) string {
+	target := d.pkg.project.loader.options.Target
+	switch {
+	case text(custom) != "":
+		return text(custom)
+	case component == "database":
+		return target.Database
+	case component == "schema":
+		return target.Schema
+	}
+	return strings.ReplaceAll(d.Name, ".", "_")
+}
+
+// spellOutput gives rendered text as comparable text, with each symbol's name in place of its default.
+func spellOutput(output *jinja.Output, consumed []string) string {
+	var spelled strings.Builder
+	end := 0
+	for _, span := range output.Spans {
+		spelled.WriteString(output.Text[end:span.Start] + "{{ " + span.Name + " }}")
+		end = span.End
+	}
+	spelled.WriteString(output.Text[end:])
+	return strings.Join(slices.Concat([]string{strings.TrimSpace(spelled.String())}, consumed), " from ")
+}

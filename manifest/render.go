@@ -1,0 +1,123 @@
+package manifest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/internal/branch"
+)
+
+// Render gives every rendering of a model, snapshot or test, for analysis. There is always at least one variant.
+func (p *Project) Render(node *Node, columns ColumnLookup) *Rendering {
+	d := node.definition
+	if d.compiled != nil {
+		return d.compiled.rendering(d)
+	}
+	r := renderer{columns: columns, configs: map[*outcome]*Config{}}
+	if len(p.unread) > 0 {
+		r.Opaque = p.unread[0].why
+	}
+	if node.Python {
+		r.Opaque = &Note{node.File, node.Line, "it is a Python model"}
+	}
+	variants, complete := branch.Explore(maxPaths, func(path *branch.Path) *Variant { return r.variant(d, path) })
+	for answers, variant := range variants.Reduce(sameVariant).Leaves {
+		if len(r.Variants) == maxVariants {
+			complete = false
+			break
+		}
+		for _, answer := range answers {
+			variant.Conditions = append(variant.Conditions, Condition{answer.Text, answer.Yes})
+		}
+		r.Variants = append(r.Variants, variant)
+	}
+	if !complete {
+		r.Opaque = cmp.Or(r.Opaque, &Note{node.File, node.Line, tooManyBranches})
+	}
+	return &r.Rendering
+}
+
+type renderer struct {
+	Rendering
+	columns ColumnLookup
+	configs map[*outcome]*Config
+}
+
+// variant renders a node on one path.
+func (r *renderer) variant(node *definition, path *branch.Path) *Variant {
+	d := node.active(path)
+	if d == nil {
+		return &Variant{Disabled: true, Config: node.Config, line: node.Line}
+	}
+	parsed := d.found.outcomes.Follow(path)
+	variant := &Variant{Config: r.config(d, parsed), line: d.Line}
+	if d.code == nil || d.Python {
+		return variant
+	}
+	s := d.newSession(executing, path, parsed.settings)
+	s.columns, s.parents = r.columns, node.Parents
+	output, err := s.render(d.code)
+	abandonIfSpent(path, err)
+	r.AskedColumns = r.AskedColumns || s.askedColumns
+	variant.Tables, variant.Approximate = s.tables, s.approximate
+	switch {
+	case err == nil:
+		r.Opaque = cmp.Or(r.Opaque, s.opaque, d.found.doubt, parsed.failure)
+		if variant.SQL = output.Text; d.code.file != "" {
+			variant.output = output
+		}
+		for _, span := range output.Spans {
+			variant.Symbols = append(variant.Symbols, Symbol{span.Start, span.End, span.Name})
+		}
+		for _, name := range s.untracked() {
+			variant.Symbols = append(variant.Symbols, Symbol{-1, -1, name})
+		}
+	case certain(err) && s.opaque == nil && !d.pkg.project.partial && len(d.pkg.project.unread) == 0:
+		variant.Failure = d.errorNote(err)
+	default:
+		r.Opaque = cmp.Or(r.Opaque, s.opaque, d.errorNote(err))
+	}
+	return variant
+}
+
+// untracked names what bears on a render but has no place in its text.
+func (s *session) untracked() []string {
+	names := s.consumed
+	for _, name := range s.consumed {
+		if slices.ContainsFunc(s.hollow, func(hollow string) bool { return strings.Contains(name, hollow) }) {
+			names = addNew(names, "the code that only a value of an empty var would run, "+s.node.Logic.hex())
+		}
+	}
+	for _, pkg := range addNew(slices.Concat(s.node.reach.stale, s.node.beside.stale), s.node.pkg) {
+		if pkg.stale {
+			names = addNew(names, "another version of "+pkg.name+" than is installed, "+pkg.version)
+		}
+	}
+	return names
+}
+
+func sameVariant(a, b *Variant) bool {
+	return a.SQL == b.SQL && a.Config == b.Config && a.Disabled == b.Disabled && sameNote(a.Failure, b.Failure) &&
+		slices.Equal(a.Symbols, b.Symbols) && slices.Equal(a.Tables, b.Tables)
+}
+
+// config gives the config of a path, with its hooks rendered.
+func (r *renderer) config(d *definition, parsed *outcome) *Config {
+	if d.found.outcomes.Usual == nil && len(d.found.hooks) == 0 {
+		return d.Config
+	}
+	if r.configs[parsed] == nil {
+		written := newConfig(d.Kind, parsed.settings)
+		config := d.completeConfig(written, parsed.settings)
+		config.Hooks = d.renderHooks(written.Hooks, parsed.settings)
+		r.configs[parsed] = config
+		for _, other := range r.configs {
+			if other != config && maps.Equal(other.Values, config.Values) && slices.Equal(other.Hooks, config.Hooks) {
+				r.configs[parsed] = other
+			}
+		}
+	}
+	return r.configs[parsed]
+}

@@ -1,0 +1,72 @@
+package manifest
+
+import "strconv"
+
+// seal sets the node's digests, once its parents are known.
+func (d *definition) seal() {
+	p := d.pkg.project
+	exact, logic := newDigester(), newDigester()
+	var reached traits
+	for _, each := range append([]*definition{d}, d.alternates...) {
+		own := each.ownDigests()
+		exact, logic = exact.digest(own.exact), logic.digest(own.logic)
+		reached |= each.reach.traits | each.beside.traits
+	}
+	for _, id := range d.Parents {
+		parent := p.byID[id].definition
+		logic = logic.text(id)
+		exact = exact.text(id, parent.Place, parent.Relation.Identifier, quotingText(parent),
+			strconv.FormatBool(parent.Config.Materialized == "ephemeral"))
+		if parent.Dormant {
+			exact = exact.text(parent.found.enabled.Spell(strconv.FormatBool))
+		}
+		if reached&findsRelations != 0 {
+			exact = exact.text(parent.Config.Materialized)
+		}
+	}
+	if reached&readsGraph != 0 {
+		whole := p.graphDigest.get(p.digestGraph)
+		exact, logic = exact.digest(whole), logic.digest(whole)
+	}
+	d.Digest, d.Logic = exact.sum(), logic.sum()
+}
+
+func quotingText(d *definition) string {
+	mark := func(quoted bool) string { return strconv.FormatBool(quoted)[:1] }
+	return mark(d.quoting.Database) + mark(d.quoting.Schema) + mark(d.quoting.Identifier)
+}
+
+// ownDigests stand for one file's definition of a node, without its parents.
+func (d *definition) ownDigests() digests {
+	p := d.pkg.project
+	shared := newDigester().text(d.ID, d.Place, d.Twin, quotingText(d), d.pkg.version).digest(d.content)
+	reached := d.reach.traits | d.beside.traits
+	if d.patch != nil && d.Config.Contract {
+		shared = shared.digest(d.patch.contract)
+	}
+	if reached&readsDocs != 0 {
+		shared = shared.text(d.File).digest(d.Docs)
+	}
+	if reached&readsConfig != 0 {
+		shared = shared.digest(d.found.sums.exact)
+	}
+	for _, each := range p.unread {
+		shared = shared.digest(each.sum)
+	}
+	if p.lacksModels() && d.refersToNothing() {
+		shared = shared.text(versionOf("", p.missing))
+	}
+	return combine(both(shared.sum()), d.reach.digests, d.beside.digests, d.found.sums)
+}
+
+// refersToNothing reports whether one of the node's references finds no node.
+func (d *definition) refersToNothing() bool {
+	for _, targets := range [][]reference{d.needs, d.mayNeed} {
+		for _, target := range targets {
+			if d.pkg.resolve(target) == nil {
+				return true
+			}
+		}
+	}
+	return false
+}

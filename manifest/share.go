@@ -1,0 +1,102 @@
+package manifest
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
+)
+
+// memo computes each key's value once, however many goroutines ask. The zero value is ready.
+type memo[K comparable, V any] struct {
+	mu      sync.Mutex
+	entries map[K]*lazy[V]
+}
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	m.mu.Lock()
+	entry := m.entries[key]
+	if entry == nil {
+		if m.entries == nil {
+			m.entries = map[K]*lazy[V]{}
+		}
+		entry = new(lazy[V])
+		m.entries[key] = entry
+	}
+	m.mu.Unlock()
+	return entry.get(compute)
+}
+
+// lazy is a value that is computed when first asked for.
+type lazy[V any] struct {
+	once  sync.Once
+	value V
+}
+
+func (l *lazy[V]) get(compute func() V) V {
+	l.once.Do(func() { l.value = compute() })
+	return l.value
+}
+
+// inParallel calls work for each item, on every core.
+func inParallel[T any](items []T, work func(T)) {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(items)) {
+		group.Go(func() {
+			for i := next.Add(1); i <= int64(len(items)); i = next.Add(1) {
+				work(items[i-1])
+			}
+		})
+	}
+	group.Wait()
+}
+
+// digester gathers the parts of a Digest. No two sequences of parts give the same bytes.
+type digester []byte
+
+func newDigester() digester { return make(digester, 0, 512) }
+
+func (d digester) text(parts ...string) digester {
+	d = binary.AppendUvarint(d, uint64(len(parts)))
+	for _, part := range parts {
+		d = append(binary.AppendUvarint(d, uint64(len(part))), part...)
+	}
+	return d
+}
+
+func (d digester) digest(parts ...Digest) digester {
+	for _, part := range parts {
+		d = append(d, part[:]...)
+	}
+	return d
+}
+
+func (d digester) yaml(nodes ...*yamldoc.Node) digester {
+	for _, node := range nodes {
+		d = node.AppendCanonical(d)
+	}
+	return d
+}
+
+func (d digester) sum() Digest { return sha256.Sum256(d) }
+
+func (d Digest) hex() string { return hex.EncodeToString(d[:]) }
+
+// digests stand for some code as it is written, and without what cannot change its meaning.
+type digests struct{ exact, logic Digest }
+
+func combine(parts ...digests) digests {
+	exact, logic := newDigester(), newDigester()
+	for _, part := range parts {
+		exact, logic = exact.digest(part.exact), logic.digest(part.logic)
+	}
+	return digests{exact.sum(), logic.sum()}
+}
+
+// both is the digests of something that has no comments.
+func both(sum Digest) digests { return digests{sum, sum} }

@@ -1,0 +1,206 @@
+package manifest
+
+import (
+	"slices"
+
+	"github.com/sqlimpact/sqlimpact/internal/branch"
+	"github.com/sqlimpact/sqlimpact/internal/jinja"
+	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
+)
+
+// convert gives a YAML value to templates. Each string that holds Jinja goes through render, unless that is nil.
+func convert(node *yamldoc.Node, render func(*yamldoc.Node) jinja.Value) jinja.Value {
+	switch {
+	case node.Is(yamldoc.Null):
+		return jinja.None{}
+	case node.Kind == yamldoc.Bool:
+		return jinja.Bool(node.True())
+	case node.Kind == yamldoc.Int:
+		return jinja.Int(node.Int())
+	case node.Kind == yamldoc.Float:
+		return jinja.Float(node.Float())
+	case node.Kind == yamldoc.List:
+		list := make([]jinja.Value, len(node.Items))
+		for i, item := range node.Items {
+			list[i] = convert(item, render)
+		}
+		return jinja.NewList(list...)
+	case node.Kind == yamldoc.Map:
+		dict := jinja.NewDict()
+		for key, item := range node.Pairs {
+			dict.Set(key, convert(item, render))
+		}
+		return dict
+	case node.Templated && render != nil:
+		return render(node)
+	}
+	return jinja.String(node.Text)
+}
+
+// setting renders a value of a package's YAML. One that differs from run to run becomes a symbol.
+func (pkg *dbtPackage) setting(node *yamldoc.Node) jinja.Value {
+	return convert(node, func(scalar *yamldoc.Node) jinja.Value {
+		parsed := pkg.project.loader.snippet(scalar.Text).parse()
+		outcomes, complete := branch.Explore(maxPaths, func(path *branch.Path) jinja.Value {
+			if parsed.err == nil {
+				s := pkg.newSession(nil, configuring, path)
+				if value, err := parsed.template.RenderNative(s.env()); err == nil {
+					return value
+				}
+			}
+			return jinja.NewSymbol(scalar.Text+pkg.varsDigest.hex(), jinja.String(scalar.Text))
+		})
+		outcomes = outcomes.Reduce(sameValue)
+		switch {
+		case !complete:
+			return jinja.NewSymbol(scalar.Text+pkg.varsDigest.hex(), jinja.Default(outcomes.Default()))
+		case outcomes.Usual == nil:
+			return outcomes.Leaf
+		}
+		return jinja.NewSymbol(outcomes.Spell(jinja.Repr), jinja.Default(outcomes.Default()))
+	})
+}
+
+// text renders a scalar of a package's YAML for the default run.
+func (pkg *dbtPackage) text(node *yamldoc.Node) string {
+	if node == nil || !node.Templated {
+		return node.String()
+	}
+	return text(pkg.setting(node))
+}
+
+// text gives a value as the default run prints it, and nothing for None.
+func text(value jinja.Value) string {
+	if unset(value) {
+		return ""
+	}
+	switch value := jinja.Default(value).(type) {
+	case jinja.None:
+		return ""
+	case jinja.String:
+		return string(value)
+	default:
+		return jinja.Repr(value)
+	}
+}
+
+func unset(value jinja.Value) bool {
+	switch value.(type) {
+	case nil, jinja.None, jinja.Undefined:
+		return true
+	}
+	return false
+}
+
+// isTrue reads a switch of the default run.
+func isTrue(value jinja.Value) bool {
+	switch text(value) {
+	case "", "False", "false", "0", "[]", "{}":
+		return false
+	}
+	return true
+}
+
+// items gives the members of a list. Any other value but None counts as a list of one.
+func items(value jinja.Value) []jinja.Value {
+	switch value := value.(type) {
+	case *jinja.List:
+		return value.Items
+	case jinja.Tuple:
+		return value
+	}
+	if unset(value) {
+		return nil
+	}
+	return []jinja.Value{value}
+}
+
+// member gives the default run's value of a key of a dict, or nil.
+func member(value jinja.Value, key string) jinja.Value {
+	if unset(value) {
+		return nil
+	}
+	if dict, ok := jinja.Default(value).(*jinja.Dict); ok {
+		return dict.Get(key)
+	}
+	return nil
+}
+
+func sortedKeys(dict *jinja.Dict) []string {
+	keys := make([]string, 0, dict.Len())
+	for key := range dict.All() {
+		keys = append(keys, text(key))
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+func sameValue(a, b jinja.Value) bool { return spell(a) == spell(b) }
+
+// spell gives a value as comparable text.
+func spell(value jinja.Value) string {
+	if unset(value) {
+		return "None"
+	}
+	return jinja.Repr(value)
+}
+
+// optional gives None for an empty string.
+func optional(value string) jinja.Value {
+	if value == "" {
+		return jinja.None{}
+	}
+	return jinja.String(value)
+}
+
+// object is a value of dbt's context whose attributes are found on demand.
+type object struct {
+	name string
+	attr func(s *jinja.State, name string) (jinja.Value, error)
+}
+
+func (o *object) TypeName() string { return o.name }
+
+func (o *object) Attr(s *jinja.State, name string) (jinja.Value, error) { return o.attr(s, name) }
+
+// callableObject is an object that is a function too, as config and var are.
+type callableObject struct {
+	object
+	call function
+}
+
+type function = func(s *jinja.State, args jinja.Args) (jinja.Value, error)
+
+func (o *callableObject) Call(s *jinja.State, args jinja.Args) (jinja.Value, error) { return o.call(s, args) }
+
+// record is a dict whose values are found on demand.
+type record struct {
+	// keys are those that iteration meets. get may know more.
+	keys []string
+	// get returns nil for a key that the record lacks.
+	get func(key string) jinja.Value
+}
+
+func (*record) TypeName() string { return "dict" }
+
+func (r *record) Attr(_ *jinja.State, name string) (jinja.Value, error) {
+	if name != "get" {
+		return r.get(name), nil
+	}
+	return &jinja.Func{Name: name, Fn: func(s *jinja.State, args jinja.Args) (jinja.Value, error) {
+		if value := r.get(s.Str(s.Need(args, 0, "key"))); value != nil {
+			return value, nil
+		}
+		return args.Get(1, "default"), nil
+	}}, nil
+}
+
+func (r *record) Dict(*jinja.State) (*jinja.Dict, error) {
+	dict := jinja.NewDict()
+	for _, key := range r.keys {
+		if value := r.get(key); value != nil {
+			dict.Set(key, value)
+		}
+	}
+	return dict, nil
+}
