@@ -263,7 +263,9 @@ func (d *definition) findHookReferences(hook string, reached *reach) {
 		d.mayNeed = addNew(d.mayNeed, reached.references...)
 	}
 	// A hook often names its own model, which dbt allows.
-	self := func(target reference) bool { return target.source == "" && target.name == d.name && !slices.Contains(d.found.needs, target) }
+	self := func(target reference) bool {
+		return target.source == "" && target.name == d.name && !slices.Contains(d.found.needs, target)
+	}
 	d.needs = slices.DeleteFunc(slices.Clone(d.needs), self)
 }
 

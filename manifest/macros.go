@@ -62,7 +62,9 @@ func (pkg *dbtPackage) macro(name string) *unit {
 	return pkg.project.loader.builtin(name)
 }
 
-func (p *Project) isNamespace(name string) bool { return name == builtinPackage || p.byName[name] != nil }
+func (p *Project) isNamespace(name string) bool {
+	return name == builtinPackage || p.byName[name] != nil
+}
 
 // macroIn resolves namespace.name.
 func (p *Project) macroIn(namespace, name string) *unit {

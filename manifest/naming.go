@@ -27,7 +27,9 @@ type naming struct {
 
 type namingKey struct{ component, custom string }
 
-func namingCall(component string) string { return "{{ generate_" + component + "_name(custom, node) }}" }
+func namingCall(component string) string {
+	return "{{ generate_" + component + "_name(custom, node) }}"
+}
 
 // namingReach is the reach of the macros that place the package's nodes.
 func (pkg *dbtPackage) namingReach() *reach {

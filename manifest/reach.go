@@ -19,7 +19,7 @@ const (
 	readsDocs // or the node's path
 	readsGraph
 	findsRelations
-	isCustom // holds a macro that is not dbt's own
+	isCustom   // holds a macro that is not dbt's own
 	reachesAll // picks a macro by a computed name
 	readsAllVars
 )

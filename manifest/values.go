@@ -171,7 +171,9 @@ type callableObject struct {
 
 type function = func(s *jinja.State, args jinja.Args) (jinja.Value, error)
 
-func (o *callableObject) Call(s *jinja.State, args jinja.Args) (jinja.Value, error) { return o.call(s, args) }
+func (o *callableObject) Call(s *jinja.State, args jinja.Args) (jinja.Value, error) {
+	return o.call(s, args)
+}
 
 // record is a dict whose values are found on demand.
 type record struct {
