@@ -15,14 +15,13 @@ const deepen = "run `git fetch --unshallow` (in GitHub Actions, check out with f
 // Resolve returns the id of the commit that a revision names. A branch may be one that only origin has, as in most CI
 // checkouts. The id of HEAD is empty before the first commit.
 func (r *Repository) Resolve(revision string) (string, error) {
+	if revision == "HEAD" {
+		return r.head, nil
+	}
 	for _, candidate := range []string{revision, "refs/remotes/origin/" + revision} {
 		if id, err := r.git("rev-parse", "--verify", "--quiet", "--end-of-options", candidate+"^{commit}"); err == nil {
 			return strings.TrimSpace(id), nil
 		}
-	}
-	if revision == "HEAD" {
-		_, err := r.git("symbolic-ref", "HEAD")
-		return "", err
 	}
 	return "", r.unknown(revision)
 }
@@ -63,6 +62,9 @@ func (r *Repository) Refs() ([]string, error) {
 
 // MergeBase returns the id of the commit at which head left base. It is empty before the first commit.
 func (r *Repository) MergeBase(base, head string) (string, error) {
+	if base == head {
+		return r.Resolve(head)
+	}
 	if id, err := r.git("merge-base", "--end-of-options", base, head); err == nil {
 		return strings.TrimSpace(id), nil
 	}
@@ -127,10 +129,8 @@ func (r *Repository) DefaultBase() (string, error) {
 		return "", errors.New("this shallow clone lacks the default branch: pass --base, or fetch that branch with its history (in GitHub Actions, check out with fetch-depth: 0)")
 	case len(branches) == 1:
 		return branches[0], nil
-	case len(branches) == 0:
-		if id, err := r.Resolve("HEAD"); id == "" {
-			return "HEAD", err
-		}
+	case r.head == "":
+		return "HEAD", nil
 	}
 	return "", errors.New("cannot tell the default branch: pass --base, or run `git remote set-head origin --auto`")
 }

@@ -31,9 +31,11 @@ type Repository struct {
 	env     []string
 	gitDir  string
 	shallow bool
-	disk    *os.Root
-	blobs   *blobStore
-	index   func() (listing, error)
+	// head is the id of HEAD, which is empty before the first commit.
+	head  string
+	disk  *os.Root
+	blobs *blobStore
+	index func() (listing, error)
 
 	mu         sync.Mutex
 	submodules map[string]*Repository
@@ -83,7 +85,8 @@ func discover(ctx context.Context, dir string, env []string) (*Repository, error
 		submodules: map[string]*Repository{},
 	}
 	out, err := r.git("rev-parse", "--path-format=absolute",
-		"--show-toplevel", "--git-dir", "--git-common-dir", "--is-shallow-repository", "--show-object-format")
+		"--show-toplevel", "--git-dir", "--git-common-dir", "--is-shallow-repository", "--show-object-format",
+		"--revs-only", "HEAD")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("git is not on PATH: install git 2.31 or later")
@@ -92,11 +95,11 @@ func discover(ctx context.Context, dir string, env []string) (*Repository, error
 	case err != nil:
 		return nil, err
 	}
-	facts := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
-	if len(facts) != 5 {
+	facts := strings.Split(out, "\n")
+	if len(facts) < 6 || !filepath.IsAbs(facts[0]) {
 		return nil, errors.New("this git is too old: install git 2.31 or later")
 	}
-	r.Root, r.gitDir, r.shallow = filepath.FromSlash(facts[0]), facts[1], facts[3] == "true"
+	r.Root, r.gitDir, r.shallow, r.head = filepath.FromSlash(facts[0]), facts[1], facts[3] == "true", facts[5]
 	r.blobs, r.index = newBlobStore(r, facts[2], facts[4]), sync.OnceValues(r.listIndex)
 	if r.disk, err = os.OpenRoot(r.Root); err != nil {
 		return nil, err
