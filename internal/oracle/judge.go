@@ -68,7 +68,8 @@ func (o Oracle) start(ctx context.Context, base Files) (*trial, error) {
 	}
 	t.project = projects[0]
 	// One thread keeps the order of rows, and so of ties and of sums of floats, the same from run to run.
-	w, err := connect.Open(ctx, connect.Options{Dialect: t.dialect, Engine: dialectName, Threads: 1, Target: target()})
+	profile := &manifest.Connection{Target: target(), Settings: map[string]string{"settings.threads": "1"}}
+	w, err := connect.Open(ctx, connect.Options{Dialect: t.dialect, Engine: dialectName, Profile: profile, Target: target()})
 	if err != nil {
 		return nil, err
 	}
