@@ -1,8 +1,16 @@
-// Package lineage resolves the names in a project's SQL, and gives each node fingerprints and edges.
+// Package lineage resolves the names in a project's SQL, and gives each node a Meaning: a fingerprint for its rows,
+// one for each column's value, and the edges to the parents' columns that they come from.
+//
+// Fingerprints are built bottom-up from resolved names, and a model is read like a CTE. So aliases, layout and moving
+// SQL between CTEs and models leave no trace, while whatever cannot be followed depends on everything it could read.
+// docs/architecture.md has the rule for each step.
 package lineage
 
 import (
-	"errors"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/sqlimpact/sqlimpact/manifest"
 	"github.com/sqlimpact/sqlimpact/parser"
@@ -16,38 +24,167 @@ type Options struct {
 }
 
 // Graph works out the meaning of a project's nodes, each when first asked for. It is safe for concurrent use.
-type Graph struct{}
+type Graph struct {
+	project *manifest.Project
+	dialect *parser.Dialect
+	names   naming
+	// scalars and functions go by lower-case names.
+	scalars   map[string]bool
+	functions map[string]function
+	// earlier, if set, is a revision whose work this one shares.
+	earlier *Graph
+
+	mutex sync.Mutex
+	slots map[string]*slot
+}
+
+type slot struct {
+	once    sync.Once
+	meaning *Meaning
+	// asBefore is whether readers cannot tell the node from its earlier revision.
+	asBefore bool
+}
 
 // New returns the Graph of a project.
-func New(project *manifest.Project, options Options) *Graph { return &Graph{} }
+func New(project *manifest.Project, options Options) *Graph {
+	g := &Graph{
+		project: project, dialect: options.Dialect, names: naming{options.Dialect},
+		scalars: map[string]bool{}, functions: functionsOf(project), slots: map[string]*slot{},
+	}
+	for _, name := range options.ScalarFunctions {
+		g.scalars[strings.ToLower(name)] = true
+	}
+	return g
+}
+
+// Next returns the Graph of another revision of the project, which shares the work on what the two have in common.
+func (g *Graph) Next(project *manifest.Project) *Graph {
+	next := New(project, Options{Dialect: g.dialect})
+	next.scalars, next.earlier = g.scalars, g
+	return next
+}
+
+// Meaning returns the meaning of the node or test with the given ID, or nil if there is none.
+func (g *Graph) Meaning(id string) *Meaning { return g.resolve(id, nil).meaning }
+
+// resolve fills a node's slot. If this call is the one that does so, it leaves the node's reading in keep.
+func (g *Graph) resolve(id string, keep **reading) *slot {
+	g.mutex.Lock()
+	s := g.slots[id]
+	if s == nil {
+		s = &slot{}
+		g.slots[id] = s
+	}
+	g.mutex.Unlock()
+
+	s.once.Do(func() {
+		node := g.project.Node(id)
+		if node == nil {
+			return
+		}
+		var text *reading
+		var before *Meaning
+		if g.earlier != nil {
+			if old := g.earlier.project.Node(id); old != nil && old.Digest == node.Digest && old.Line == node.Line && old.Twin == node.Twin {
+				if before = g.earlier.resolve(id, &text).meaning; g.inputsAsBefore(node) {
+					s.meaning, s.asBefore = before, true
+					return
+				}
+			}
+		}
+		if text == nil || text.rendering.AskedColumns {
+			text = g.read(node, g.Columns)
+		}
+		if keep != nil {
+			*keep = text
+		}
+		s.meaning = (&inputs{Graph: g, node: node, parent: g.Meaning}).meaning(text)
+		if g.earlier != nil {
+			s.asBefore = Identical(g.earlier.Meaning(id), s.meaning)
+		}
+	})
+	return s
+}
+
+func (g *Graph) inputsAsBefore(node *manifest.Node) bool {
+	for _, id := range Inputs(node) {
+		if !g.resolve(id, nil).asBefore {
+			return false
+		}
+	}
+	return true
+}
+
+// Inputs lists the IDs of the nodes that a node's data comes from: its parents, or the node that builds a source.
+func Inputs(node *manifest.Node) []string {
+	if node.Twin != "" {
+		return []string{node.Twin}
+	}
+	return node.Parents
+}
+
+// Prepare works out the meanings of the given nodes and of their ancestors on every core.
+func (g *Graph) Prepare(nodes []*manifest.Node) {
+	wanted := map[string]bool{}
+	for _, node := range nodes {
+		wanted[node.ID] = true
+	}
+	all := g.project.Nodes
+	queue := make([]string, 0, len(nodes))
+	for i := len(all) - 1; i >= 0; i-- {
+		if wanted[all[i].ID] {
+			queue = append(queue, all[i].ID)
+			for _, id := range Inputs(all[i]) {
+				wanted[id] = true
+			}
+		}
+	}
+
+	// A node is rendered and parsed before its parents are waited for, so even a chain keeps the workers busy.
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(queue)) {
+		workers.Go(func() {
+			for n := int(taken.Add(1)); n <= len(queue); n = int(taken.Add(1)) {
+				g.Meaning(queue[len(queue)-n])
+			}
+		})
+	}
+	workers.Wait()
+}
 
 // Columns is a manifest.ColumnLookup.
-func (g *Graph) Columns(id string) ([]manifest.Column, bool) { return nil, false }
-
-// Trace gives the lineage of the whole project, or with a node, of what lies in the given direction from it.
-// With a column too, it keeps only the columns and edges on paths through that column.
-func (g *Graph) Trace(node *manifest.Node, column string, direction Direction) (*Trace, error) {
-	return nil, errors.ErrUnsupported
+func (g *Graph) Columns(id string) ([]manifest.Column, bool) {
+	if node := g.project.Node(id); node != nil && node.Catalog != nil {
+		return node.Catalog, true
+	}
+	return g.Meaning(id).adapterColumns()
 }
 
-// NoColumnError is what Trace returns for a column that the node lacks.
-type NoColumnError struct {
-	Node, Column string
-	Known        []string
+// Successor is what has become of one of a node's parents, for Replay.
+type Successor struct {
+	// ID is the parent's at this revision.
+	ID string
+	// Renames maps the earlier names of its columns to their names now.
+	Renames map[string]string
 }
 
-func (e *NoColumnError) Error() string { return e.Node + " has no column " + e.Column }
-
-// Grain lists the sets of columns that a node's SQL proves to be unique.
-func (g *Graph) Grain(id string) [][]string { return nil }
-
-// Noise says what can differ between two builds of the same SQL.
-type Noise struct {
-	// Volatile are the columns that hold a random value or the clock.
-	Volatile []string
-	// Possible is whether volatile calls or ties (LIMIT, row_number, any_value) can move rows or other columns.
-	Possible bool
+// Replay evaluates a node of the earlier revision over this revision's parents, in which its SQL still finds the
+// columns that were renamed or removed. What then differs from the node at this revision is the edit's own doing.
+func (g *Graph) Replay(old *manifest.Node, successor func(id string) Successor) *Meaning {
+	parents := map[string]*Meaning{}
+	parent := func(id string) *Meaning {
+		if parents[id] == nil {
+			now := successor(id)
+			parents[id] = g.Meaning(now.ID).remembering(g.earlier.Meaning(id), now.Renames)
+		}
+		return parents[id]
+	}
+	columns := func(id string) ([]manifest.Column, bool) {
+		if node := g.earlier.project.Node(id); node != nil && node.Catalog != nil {
+			return node.Catalog, true
+		}
+		return parent(id).adapterColumns()
+	}
+	return (&inputs{Graph: g.earlier, node: old, parent: parent}).meaning(g.earlier.read(old, columns))
 }
-
-// Noise says what can differ between two builds of a node.
-func (g *Graph) Noise(id string) Noise { return Noise{} }

@@ -1,0 +1,209 @@
+package classify
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/lineage"
+	"github.com/sqlimpact/sqlimpact/manifest"
+)
+
+// checkStoredState reports what a fresh build hides: how the change meets the tables that production already holds.
+func (c *comparison) checkStoredState(p *pair) {
+	if p.head.Config == nil || p.base.Config == nil || len(p.failures) > 0 {
+		return
+	}
+	c.checkSettings(p)
+	c.checkContract(p)
+	switch {
+	case p.edits&editedPlace != 0 && lineage.Stateful(p.head):
+		c.warn(p, "history-left", "it starts from an empty table: the rows stored under its old name stay behind")
+	case p.head.Kind == manifest.Snapshot:
+		c.checkSnapshot(p)
+	case p.head.Config.Materialized == "incremental" && p.base.Config.Materialized != "view" && p.base.Config.Materialized != "ephemeral":
+		c.checkIncremental(p)
+	}
+}
+
+func (c *comparison) warn(p *pair, rule, format string, args ...any) {
+	c.Warnings = append(c.Warnings, Warning{Problem: lineage.NewProblem(p.head, manifest.Note{Message: fmt.Sprintf(format, args...)}), Rule: rule})
+}
+
+func hasInAnyCase(m *lineage.Meaning, name string) bool {
+	return slices.ContainsFunc(m.Columns(), func(column string) bool { return strings.EqualFold(column, name) })
+}
+
+// among returns those of some columns that a setting names.
+func among(columns []string, setting ...string) []string {
+	return slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
+		return !slices.ContainsFunc(setting, func(name string) bool { return strings.EqualFold(strings.Trim(name, "\"` "), column) })
+	})
+}
+
+// layoutKeys lists the config keys that an adapter turns into DDL. It ignores those of the others.
+func layoutKeys(adapter string) []string {
+	return map[string][]string{
+		"postgres": {"indexes"}, "redshift": {"sort", "dist"}, "snowflake": {"cluster_by"},
+		"bigquery": {"partition_by", "cluster_by"}, "databricks": {"partition_by"},
+	}[adapter]
+}
+
+// checkSettings reports config that still names a column which is gone.
+func (c *comparison) checkSettings(p *pair) {
+	config := p.head.Config
+	if len(p.diff.Removed) == 0 || config.Materialized == "view" || config.Materialized == "ephemeral" {
+		return
+	}
+	settings := map[string][]string{}
+	for _, key := range layoutKeys(c.options.Dialect.Name) {
+		settings[key] = config.Layout[key]
+	}
+	if lineage.Stateful(p.head) && config.IncrementalStrategy != "append" && config.IncrementalStrategy != "insert_overwrite" {
+		settings["unique_key"] = config.UniqueKey
+	}
+	if p.head.Kind == manifest.Snapshot {
+		settings["check_cols"], settings["updated_at"] = config.CheckColumns, []string{config.UpdatedAt}
+	}
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		for _, column := range among(p.diff.Removed, settings[key]...) {
+			if _, found := p.current.Column(column); !found {
+				p.failures = append(p.failures, manifest.Note{Message: key + " names column " + column + ", which is gone"})
+			}
+		}
+	}
+}
+
+// retyped lists the columns whose types are known in both revisions and differ.
+func (p *pair) retyped() (columns []string) {
+	findOld, findNew := p.old.Finder(), p.current.Finder()
+	for _, name := range p.diff.Redefined {
+		old, _ := findOld(name)
+		if now, _ := findNew(name); old.Type != "" && now.Type != "" && lineage.TypeFamily(old.Type) != lineage.TypeFamily(now.Type) {
+			columns = append(columns, name)
+		}
+	}
+	return columns
+}
+
+func known(columns []string) []string {
+	return slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return name == lineage.Rest })
+}
+
+func (c *comparison) checkIncremental(p *pair) {
+	config := p.head.Config
+	refresh := "run it with --full-refresh"
+	if config.NeverFullRefresh {
+		refresh = "it needs a full refresh, which its full_refresh: false forbids"
+	}
+	var added, removed []string
+	if p.current.Unknown == nil && p.old.Unknown == nil {
+		added, removed = known(p.diff.Added), known(p.diff.Removed)
+	}
+	retyped := p.retyped()
+
+	switch mode := config.OnSchemaChange; {
+	case mode == "fail" && len(added)+len(removed)+len(retyped) > 0:
+		p.failures = append(p.failures, manifest.Note{Message: fmt.Sprintf(
+			"the next incremental run will fail, since on_schema_change is fail and the stored table differs in %s; it needs a full refresh",
+			plural(slices.Concat(added, removed, retyped), "column"))})
+		return
+	case mode == "ignore":
+		if len(removed) > 0 {
+			c.warn(p, "incremental-fails", "an incremental run will fail, since the stored table still has %s and on_schema_change is ignore: %s", plural(removed, "column"), refresh)
+		}
+		if len(added) > 0 {
+			c.warn(p, "column-not-stored", "an incremental run will silently not store the new %s, since on_schema_change is ignore: %s", plural(added, "column"), refresh)
+		}
+	case len(added) > 0:
+		c.warn(p, "column-not-filled", "the new %s will be NULL in the rows already stored: %s to fill them", plural(added, "column"), refresh)
+	}
+
+	switch {
+	case !slices.Equal(p.base.Config.UniqueKey, config.UniqueKey) && p.base.Config.Materialized == "incremental":
+		c.warn(p, "full-refresh", "its unique_key changed, and the stored rows were merged by the old one, so it needs a full refresh")
+	case len(retyped) > 0 && config.OnSchemaChange != "sync_all_columns":
+		c.warn(p, "full-refresh", "the stored table keeps the old type of %s, so it needs a full refresh", plural(retyped, "column"))
+	case p.diff.Rows && p.base.Config.Materialized == "incremental":
+		c.warn(p, "full-refresh", "the stored rows follow the old logic, so it needs a full refresh if the change should reach them")
+	case !p.diff.Rows && len(p.diff.Redefined) > 0:
+		c.warn(p, "full-refresh", "the stored rows keep the old values of %s, so it needs a full refresh", plural(p.diff.Redefined, "column"))
+	}
+}
+
+func (c *comparison) checkSnapshot(p *pair) {
+	before, config := p.base.Config, p.head.Config
+	// The snapshot's own columns, such as dbt_valid_from, come from no parent and no line.
+	redefined := slices.DeleteFunc(slices.Clone(p.diff.Redefined), func(name string) bool {
+		column, _ := p.current.Column(name)
+		return column.Line == 0 && len(column.From()) == 0
+	})
+	switch key := among(redefined, config.UniqueKey...); {
+	case !slices.Equal(before.UniqueKey, config.UniqueKey):
+		c.warn(p, "snapshot-key", "its unique_key changed, so the stored history no longer matches up with new rows")
+	case len(key) > 0:
+		c.warn(p, "snapshot-key", "its key %s changed, so the stored history may no longer match up with new rows", plural(key, "column"))
+	}
+
+	watched := among(redefined, config.UpdatedAt)
+	if config.SnapshotStrategy == "check" {
+		if watched = among(slices.Concat(redefined, p.diff.Added), config.CheckColumns...); config.CheckAll {
+			watched = slices.Concat(redefined, p.diff.Added)
+		}
+	}
+	switch {
+	case len(among(p.diff.Added, watched...)) > 0:
+		c.warn(p, "snapshot-versions", "it checks the new %s, so the next run opens a new version of every row", plural(among(p.diff.Added, watched...), "column"))
+	case len(watched) > 0:
+		c.warn(p, "snapshot-versions", "it watches %s, so the next run opens a new version of every row whose value the change alters", plural(watched, "column"))
+	case before.SnapshotStrategy != config.SnapshotStrategy || before.UpdatedAt != config.UpdatedAt || before.CheckAll != config.CheckAll ||
+		!slices.Equal(before.CheckColumns, config.CheckColumns):
+		c.warn(p, "snapshot-versions", "how it detects changes is different, so the next run may open a new version of every row")
+	}
+	if retyped := p.retyped(); len(retyped) > 0 {
+		c.warn(p, "snapshot-type", "the type of %s changed, but the stored history keeps the old type", plural(retyped, "column"))
+	}
+}
+
+// checkContract reports what the consumers of an enforced contract lose.
+func (c *comparison) checkContract(p *pair) {
+	if !p.base.Config.Contract || p.edits == 0 {
+		return
+	}
+	if !p.head.Config.Contract {
+		c.warn(p, "contract", "contract break: it is no longer enforced")
+		return
+	}
+	for _, old := range p.base.Columns {
+		i := slices.IndexFunc(p.head.Columns, func(column manifest.DocumentedColumn) bool { return strings.EqualFold(column.Name, old.Name) })
+		if i < 0 {
+			c.warn(p, "contract", "contract break: column %s was removed", old.Name)
+			continue
+		}
+		now := p.head.Columns[i]
+		if !widens(c.options.Dialect.TypeText(old.Type), c.options.Dialect.TypeText(now.Type)) {
+			c.warn(p, "contract", "contract break: column %s changed from %s to %s", old.Name, old.Type, now.Type)
+		}
+		for _, constraint := range old.Constraints {
+			if !slices.Contains(now.Constraints, constraint) {
+				c.warn(p, "contract", "contract break: column %s lost its %s constraint", old.Name, constraint)
+			}
+		}
+	}
+}
+
+// widens reports whether a type is the old one, with sizes that are no smaller.
+func widens(old, now string) bool {
+	oldName, oldSizes, _ := strings.Cut(strings.TrimSuffix(old, ")"), "(")
+	name, sizes, _ := strings.Cut(strings.TrimSuffix(now, ")"), "(")
+	if name != oldName {
+		return sizes == "" && lineage.TypeFamily(old) == "text" && lineage.TypeFamily(now) == "text"
+	}
+	return sizes == "" || slices.EqualFunc(strings.Split(oldSizes, ","), strings.Split(sizes, ","), func(a, b string) bool {
+		before, _ := strconv.Atoi(strings.TrimSpace(a))
+		after, _ := strconv.Atoi(strings.TrimSpace(b))
+		return a == b || a != "" && before <= after
+	})
+}

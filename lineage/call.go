@@ -1,0 +1,286 @@
+package lineage
+
+import (
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/parser"
+)
+
+// function returns the name under which a call is hashed, and what it does to rows. OVER is not looked at.
+func (r *resolver) function(n *parser.Node) (string, parser.FuncKind) {
+	parts := n.List("funcname")
+	last := parts[len(parts)-1].Text
+	name := last
+	if len(parts) > 1 {
+		name = strings.Join(texts(parts), ".")
+	}
+	kind := r.dialect.Func(name)
+	if kind == parser.UnknownFunc && name != last {
+		// Extensions such as PostGIS are called through their schema.
+		kind = r.dialect.Func(last)
+	}
+	switch defined, isDefined := r.functions[strings.ToLower(last)]; {
+	case n.Bool("agg_star") || n.Bool("agg_distinct") || n.Get("agg_order") != nil || n.Get("agg_filter") != nil:
+		kind = parser.Aggregate
+	case r.scalars[strings.ToLower(name)] || r.scalars[strings.ToLower(last)]:
+		kind = parser.Scalar
+	case isDefined && (kind == parser.UnknownFunc || defined.kind == parser.UnknownFunc):
+		kind = defined.kind
+	}
+	return name, kind
+}
+
+func (r *resolver) call(n *parser.Node, s *scope) value {
+	name, kind := r.function(n)
+	if v, isMarker := r.marker(name, n, s); isMarker {
+		return v
+	}
+	if over := n.Get("over"); over != nil {
+		return r.window(name, n, over, s)
+	}
+	if kind == parser.Aggregate {
+		return r.aggregate(s, func() value { return r.invocation(name, n, s) }).noisyIf(r.picksAmongTies(name), tied)
+	}
+
+	v := r.invocation(name, n, s)
+	switch kind {
+	case parser.Volatile:
+		if r.occurrences == nil {
+			r.occurrences = map[string]int{}
+		}
+		r.occurrences[name]++
+		// Two calls are two values, also when they are in two models.
+		occurrence := digest("occurrence", s.rows.sum(), digestTexts(r.node.Name), number(r.occurrences[name]))
+		return derive("volatile", occurrence, v).noisyIf(true, random)
+	case parser.SetReturning:
+		return r.expansion(v, v, s)
+	case parser.UnknownFunc:
+		r.reachesOutside = true
+		return r.unknownCall(name, v, r.dialect.SetsInSelect, s)
+	case parser.ScalarOrAggregate:
+		return r.unknownCall(name, v, false, s)
+	}
+	return v
+}
+
+func (v value) noisyIf(condition bool, t traits) value {
+	if condition {
+		v.traits |= t
+	}
+	return v
+}
+
+// picksAmongTies reports whether an aggregate or window function can depend on the order in which rows arrive.
+func (r *resolver) picksAmongTies(name string) bool {
+	switch name {
+	case "count", "sum", "min", "max", "avg", "bool_and", "bool_or", "rank", "dense_rank":
+		return false
+	}
+	r.hasTies = true
+	return true
+}
+
+// invocation hashes a call's name, arguments and options, but for its window.
+func (r *resolver) invocation(name string, n *parser.Node, s *scope) value {
+	// The function's definition is part of its name.
+	if defined, found := r.functions[strings.ToLower(name[strings.LastIndexByte(name, '.')+1:])]; found {
+		name += string(defined.sum[:])
+	}
+	args := n.List("args")
+	if name == "count" && len(args) == 1 && args[0].Is("A_Const") && args[0].Text == "i1" && !n.Bool("agg_distinct") {
+		args = nil // The same as count(*).
+	}
+
+	height := len(r.operands)
+	for i := range args {
+		v := r.expr(&args[i], s)
+		r.operands = append(r.operands, v)
+	}
+	result := resultType(name, r.operands[height:])
+	options := r.options(n, s)
+	r.operands = append(r.operands, options)
+	v := apply("call "+name, 0, r.operands[height:]...)
+	r.operands = r.operands[:height]
+	return v.typed(result)
+}
+
+// options hashes the fields of a call that are neither its name, its arguments nor its window.
+func (r *resolver) options(n *parser.Node, s *scope) value {
+	for i := range n.Kids {
+		switch n.Kids[i].Field {
+		case "funcname", "funcformat", "args", "agg_star", "over":
+		default:
+			return r.generic(n, s, "funcname", "funcformat", "args", "agg_star", "over")
+		}
+	}
+	return value{traits: constant}
+}
+
+// aggregate evaluates a call over the rows of a group.
+func (r *resolver) aggregate(s *scope, call func() value) value {
+	rollup, own, outer := s.rollup, s.reads(), outerReads(s)
+	s.rollup = nil
+	if s.list != nil {
+		s.list.inAggregate++
+	}
+	v := call()
+	if s.list != nil {
+		s.list.inAggregate--
+	}
+	s.rollup = rollup
+	if s.reads() == own && outerReads(s) != outer {
+		r.doubt(-1, "an aggregate in a subquery reads only the outer query's columns")
+	}
+	return derive("aggregate", s.ungrouped, v).typed(v.sqlType)
+}
+
+func outerReads(s *scope) (total int) {
+	for s = s.outer; s != nil; s = s.outer {
+		total += s.reads()
+	}
+	return total
+}
+
+// expansion notes a call in the select list that can change the number of rows, as far as the cause does.
+func (r *resolver) expansion(call, cause value, s *scope) value {
+	if s.list != nil && s.clause >= inSelect {
+		s.list.expansions = append(s.list.expansions, cause)
+		s.list.expanded = append(s.list.expanded, r.reads[s.list.height:]...)
+	}
+	return derive("expansion", s.rows.sum(), call)
+}
+
+// unknownCall treats a function as whatever it could be where it stands: scalar, aggregate or set-returning.
+func (r *resolver) unknownCall(name string, call value, mayReturnSet bool, s *scope) value {
+	list := s.list
+	switch {
+	case list == nil || s.clause < inHaving || list.inAggregate > 0:
+		return call
+	case mayReturnSet && s.clause >= inSelect:
+		return r.expansion(call, call, s)
+	case list.aggregated:
+		return derive("aggregate", s.ungrouped, call)
+	case list.plain:
+		// A column stands outside every call, so the query has no aggregate.
+		return call
+	}
+	return r.expansion(call, constantValue(name), s)
+}
+
+// window evaluates a call with OVER.
+func (r *resolver) window(name string, n, over *parser.Node, s *scope) value {
+	call := r.invocation(name, n, s)
+	parts := r.windowParts(over, s)
+	partition := valueSet(r.exprs(parts.partition, s))
+	order := derive("order", sum{}, r.exprs(parts.order, s)...)
+	frame := r.generic(&parser.Node{Kids: parts.frame.Kids}, s, "name", "refname", "partitionClause", "orderClause")
+	v := derive("window", s.rows.sum(), call, derive("partition", sum{}, partition...), order, frame).typed(call.sqlType)
+	v = v.noisyIf(r.picksAmongTies(name), tied)
+	if name == "row_number" {
+		v.traits |= rowNumber
+		s.rows = s.rows.withKey(append(partition, v)...)
+	}
+	return v
+}
+
+type windowParts struct {
+	partition, order []parser.Node
+	frame            *parser.Node
+}
+
+// windowParts follows a window through the named ones that it builds on.
+func (r *resolver) windowParts(over *parser.Node, s *scope) windowParts {
+	parts := windowParts{frame: over}
+	base := over.Str("refname")
+	if name := over.Str("name"); name != "" {
+		base, parts.frame = name, nil
+	}
+	for range len(s.windows) + 1 {
+		if parts.partition == nil {
+			parts.partition = over.List("partitionClause")
+		}
+		if parts.order == nil {
+			parts.order = over.List("orderClause")
+		}
+		if base == "" {
+			return parts
+		}
+		pos := over.Pos
+		if over = r.namedWindow(base, s); over == nil {
+			r.fail(pos, "window %s is not defined", base)
+			break
+		}
+		// Some warehouses let a window inherit a frame.
+		if parts.frame == nil || hasFrame(over) && !hasFrame(parts.frame) {
+			parts.frame = over
+		}
+		base = over.Str("refname")
+	}
+	return windowParts{frame: &parser.Node{}}
+}
+
+func hasFrame(window *parser.Node) bool {
+	const defaultFrame = "1058" // RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW, left unsaid.
+	return window.Str("frameOptions") != defaultFrame
+}
+
+func (r *resolver) namedWindow(name string, s *scope) *parser.Node {
+	for i := range s.windows {
+		if r.names.same(s.windows[i].Str("name"), name) {
+			return &s.windows[i]
+		}
+	}
+	return nil
+}
+
+// marker evaluates the calls that lowering makes up, where their arguments are not plain values.
+func (r *resolver) marker(name string, n *parser.Node, s *scope) (v value, isMarker bool) {
+	args := n.List("args")
+	switch name {
+	case parser.Lambda:
+		depth := len(r.parameters)
+		for i := range len(args) - 1 {
+			r.parameters = append(r.parameters, lastName(&args[i]))
+		}
+		body := r.expr(&args[len(args)-1], s)
+		r.parameters = r.parameters[:depth]
+		return apply("lambda", 0, body, value{sum: digest("binds", number(depth), number(len(args))), traits: constant}), true
+	case parser.As:
+		return apply("as", 0, r.expr(&args[0], s), constantValue(label(&args[1]))), true
+	case parser.Struct:
+		names := make([]string, len(args))
+		for i := range args {
+			names[i] = r.implicitName(&args[i])
+		}
+		return apply("struct", 0, append(r.exprs(args, s), constantValue(names...))...), true
+	case parser.Maybe:
+		path := texts(args[0].List("fields"))
+		c, _ := r.path(path, n.Pos, s)
+		return derive("maybe", digestTexts(path[len(path)-1]), r.read(c)), true
+	case "query", "query_table":
+		r.doubt(n.Pos, "%s() reads tables that are named in a string", name)
+	case parser.Star:
+		return r.read(bundle(r.starColumns(n, s), true)), true
+	case parser.Unpack:
+		var spread []value
+		for _, c := range r.picked(findColumnsCall(n), s) {
+			spread = append(spread, r.withBound(c, s, func() value { return r.expr(&args[0], s) }), constantValue(c.name))
+		}
+		return derive("unpack", sum{}, spread...), true
+	case parser.Columns:
+		if s.list != nil && s.list.bound != nil {
+			return r.read(s.lend(*s.list.bound, s)), true
+		}
+		// Outside the select list, the clause is repeated for each column.
+		return r.read(bundle(r.picked(n, s), false)), true
+	}
+	return v, false
+}
+
+// label returns the text of a name or constant that names something.
+func label(n *parser.Node) string {
+	if n.Is("A_Const") {
+		return literal(n)
+	}
+	return lastName(n)
+}

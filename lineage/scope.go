@@ -1,0 +1,262 @@
+package lineage
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sqlimpact/sqlimpact/internal/suggest"
+	"github.com/sqlimpact/sqlimpact/manifest"
+	"github.com/sqlimpact/sqlimpact/parser"
+)
+
+// scope is what the names in an expression can mean.
+type scope struct {
+	tables tables
+	// outer is the scope of the query around a subquery, and level counts those.
+	outer *scope
+	level int
+
+	// rows are those at the step being evaluated, and ungrouped those that aggregates take.
+	rows      rows
+	ungrouped sum
+	// list is the select list, for its aliases. It is nil in FROM.
+	list   *selectList
+	clause clause
+	// rollup is set once ROLLUP, CUBE or GROUPING SETS may have made keys NULL.
+	rollup *rollup
+	// windows is the WINDOW clause.
+	windows []parser.Node
+}
+
+type clause uint8
+
+const (
+	inFrom clause = iota
+	inWhere
+	inGroup
+	inHaving
+	inSelect
+	inOrder
+)
+
+func newScope(ts tables, outer *scope) *scope {
+	s := &scope{tables: ts, outer: outer}
+	if outer != nil {
+		s.level = outer.level + 1
+	}
+	return s
+}
+
+// reads counts the look-ups that found something in this scope.
+func (s *scope) reads() int {
+	if s.list == nil {
+		return s.tables.reads()
+	}
+	return s.tables.reads() + s.list.aliasReads
+}
+
+// lend gives one of the scope's columns to an expression in the scope from.
+func (s *scope) lend(c column, from *scope) column {
+	if s.rollup != nil {
+		c = c.through(s.rollup.side)
+	}
+	if s == from {
+		return c
+	}
+	return c.mapped(func(c column) column {
+		// To a subquery, an outer value is a parameter: the same in each of its rows.
+		c.value = derive("outer", number(s.level), c.value).typed(c.sqlType)
+		c.traits |= constant
+		return c
+	})
+}
+
+// columnRef resolves a name such as c, t.c, schema.t.c or c.field.
+func (r *resolver) columnRef(n *parser.Node, s *scope) column {
+	fields := n.List("fields")
+	if fields[len(fields)-1].Is("A_Star") {
+		return bundle(r.star(n, s), true)
+	}
+	path := make([]string, 0, 4)
+	for i := range fields {
+		path = append(path, fields[i].Text)
+	}
+	c, found := r.path(path, n.Pos, s)
+	if !found {
+		r.missing(slices.Clone(path), n.Pos, s)
+	}
+	if c.varies() {
+		r.absence(c, n.Pos)
+	}
+	return c
+}
+
+// path looks for a name from the innermost scope outward. A column that a scope only may have does not end the search.
+func (r *resolver) path(path []string, pos int32, from *scope) (result column, found bool) {
+	for i, parameter := range slices.Backward(r.parameters) {
+		if r.names.same(parameter, path[0]) {
+			return r.fields(column{value: value{sum: digest("parameter", number(i)), traits: constant}}, path[1:]), true
+		}
+	}
+	for s := from; s != nil; s = s.outer {
+		c, here, sure := r.pathIn(path, pos, s)
+		if !here {
+			continue
+		}
+		if c = s.lend(c, from); found {
+			c = either(result, c)
+		}
+		if result, found = c, true; sure {
+			break
+		}
+	}
+	return result, found
+}
+
+func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, sure bool) {
+	// The table's name can follow those of a database and a schema.
+	for i := 0; i+1 < len(path) && i < 3; i++ {
+		t := s.tables.named(path[i], r.names)
+		if t == nil || i > 0 && r.dialect.StructFields && s.tables.has(path[0], r.names) {
+			continue
+		}
+		var m match
+		for _, namesake := range s.tables {
+			if r.names.same(namesake.alias, t.alias) {
+				namesake.find(path[i+1], r.names, &m)
+			}
+		}
+		if m.found() {
+			return r.fields(r.choose(&m, path[i+1], pos), path[i+2:]), true, true
+		}
+	}
+	if len(path) > 1 && !r.dialect.StructFields {
+		return c, false, false
+	}
+	c, found, sure = r.bare(path[0], pos, s)
+	if t := s.tables.named(path[0], r.names); t != nil && !sure && len(path) == 1 && r.dialect.WholeRow {
+		row := bundle(r.tableStar(t, nil), true)
+		if row.name = path[0]; found {
+			row = either(c, row)
+		}
+		return row, true, true
+	}
+	return r.fields(c, path[1:]), found, sure
+}
+
+// has reports whether one of the tables is sure to have a column.
+func (ts tables) has(name string, names naming) bool { return ts.find(name, names).sure > 0 }
+
+// fields picks from a struct.
+func (r *resolver) fields(c column, path []string) column {
+	for _, field := range path {
+		c.name, c.vague = field, nil
+		c.value = apply("field", strict, c.value, constantValue(field))
+	}
+	return c
+}
+
+// bare resolves an unqualified name to a column of the input or to an alias, as the clause and the dialect have it.
+func (r *resolver) bare(name string, pos int32, s *scope) (c column, found, sure bool) {
+	m := s.tables.find(name, r.names)
+	alias := r.aliasFor(name, s, m.sure > 1)
+	if alias != nil {
+		// An alias that is defined from its own name, as in lower(a) AS a, shows that the input has the column.
+		exists := m.sure > 0 || m.found() && r.mentions(alias.node, name)
+		if m.sure <= 1 && exists && r.aliasWins(s.clause) == parser.No {
+			return r.choose(&m, name, pos), true, true
+		}
+		c = r.aliased(alias, s)
+		// That the input has a column named as a row number would defeat the query's plain purpose.
+		if m.sure > 1 || !m.found() || !exists && c.is(rowNumber) {
+			return c, true, true
+		}
+		return either(m.best(), c), true, true
+	}
+	if !m.found() {
+		return c, false, false
+	}
+	return r.choose(&m, name, pos), true, m.sure > 0
+}
+
+// aliasWins says whether an alias hides an input column of the same name.
+func (r *resolver) aliasWins(c clause) parser.Verdict {
+	switch c {
+	case inGroup:
+		return r.dialect.GroupPrefersAlias
+	case inHaving, inOrder:
+		return r.dialect.HavingPrefersAlias
+	default:
+		return parser.No
+	}
+}
+
+func (r *resolver) mentions(n *parser.Node, name string) bool {
+	return contains(n, func(n *parser.Node) bool { return r.names.same(lastName(n), name) })
+}
+
+func (r *resolver) choose(m *match, name string, pos int32) column {
+	if m.sure > 1 {
+		r.fail(pos, "column %s is ambiguous: more than one input has it", name)
+	}
+	return m.best()
+}
+
+// missing reports a name that means nothing, unless it is one that the warehouse provides.
+func (r *resolver) missing(path []string, pos int32, s *scope) {
+	name := path[len(path)-1]
+	if r.dialect.PseudoColumn(strings.ToLower(name)) {
+		r.doubt(pos, "%s is a pseudo-column, whose value depends on how a table is stored", name)
+		return
+	}
+	var searched tables
+	for ; s != nil; s = s.outer {
+		if len(path) == 1 {
+			searched = append(searched, s.tables...)
+		} else if t := s.tables.named(path[len(path)-2], r.names); t != nil {
+			searched = append(searched, t)
+		}
+		if s.list != nil && len(path) == 1 && r.dialect.AliasInSelect && s.list.defines(name, r.names) {
+			r.doubt(pos, "%s is read before its alias is defined", name)
+			return
+		}
+	}
+	if len(path) > 1 && len(searched) == 0 {
+		r.fail(pos, "%s cannot be read: no table here is named %s", strings.Join(path, "."), path[len(path)-2])
+		return
+	}
+	r.fail(pos, "column %s does not exist%s", strings.Join(path, "."), r.hint(name, searched))
+}
+
+// hint names the parent that a missing column was sought in, and a column of a like name.
+func (r *resolver) hint(name string, searched tables) (hint string) {
+	if len(searched) == 1 && searched[0].relation.owner != nil {
+		if node := r.project.Node(searched[0].relation.owner.leaf.node); node != nil {
+			hint = " in " + node.Name
+		}
+	}
+	var known []string
+	for _, t := range searched {
+		for i := range t.relation.columns {
+			known = append(known, t.relation.columns[i].name)
+		}
+	}
+	if closest := suggest.Closest(name, known); closest != "" {
+		hint += "; did you mean " + closest + "?"
+	}
+	return hint
+}
+
+// absence reports the reading of a column in a run that is sure to lack it.
+func (r *resolver) absence(c column, pos int32) {
+	own := r.variant.Conditions
+	for _, absent := range c.vague.absent {
+		// Two different questions may be about one symbol, so only the same questions are known to agree.
+		if r.lenient == 0 && (len(own) == 0 || slices.Contains(own, absent)) {
+			r.absences = append(r.absences, failure{
+				Note:       manifest.Note{Line: r.variant.Line(int(pos)), Message: "column " + c.name + " does not exist"},
+				conditions: append(slices.Clone(own), absent), elsewhere: true,
+			})
+		}
+	}
+}
