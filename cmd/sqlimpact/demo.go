@@ -63,7 +63,7 @@ func runDemo(cmd *cobra.Command, dir string, output *outputFlags) error {
 	if output.format != string(report.Text) {
 		return root.ExecuteContext(cmd.Context())
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), demo.Introduction)
+	fmt.Fprint(cmd.ErrOrStderr(), demo.Introduction+"\n")
 	if err := root.ExecuteContext(cmd.Context()); err != nil {
 		return err
 	}
