@@ -1,7 +1,7 @@
 package dbtlib
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/jinja"
@@ -110,7 +110,16 @@ func (r *Relation) Repr(s *jinja.State) (jinja.Value, error) {
 
 // Key implements jinja.Keyed.
 func (r *Relation) Key() string {
-	return fmt.Sprint(jinja.Repr(r.Database), jinja.Repr(r.Schema), jinja.Repr(r.Identifier), r.Type, r.Quoting, r.Include)
+	key := append(make([]byte, 0, 160), r.Type...)
+	for _, p := range r.parts() {
+		key = strconv.AppendBool(strconv.AppendBool(append(key, 0), *p.quoted), *p.included)
+		if text, ok := (*p.value).(jinja.String); ok {
+			key = append(append(key, '\''), text...)
+		} else {
+			key = append(key, jinja.Repr(*p.value)...)
+		}
+	}
+	return string(key)
 }
 
 // Truth implements jinja.Tester.

@@ -57,7 +57,7 @@ func (s *State) equality(left, right Value) Value {
 	}
 	result := s.deriveInfix(found, typed, left, "==", right, func(a, b Value) Value { return Bool(s.Equal(a, b)) })
 	if question, ok := result.(*Symbol); ok && withConstant {
-		question.subject, question.among = symbol.Name(), []Value{right}
+		question.compares = &comparison{symbol.Name(), []Value{right}}
 	}
 	return result
 }
@@ -127,7 +127,7 @@ func (s *State) membership(item, container Value) Value {
 	}
 	result := s.deriveInfix(found, typed, item, "in", container, func(a, b Value) Value { return Bool(s.contains(b, a)) })
 	if question, ok := result.(*Symbol); ok && symbol != nil && fixed {
-		question.subject, question.among = symbol.Name(), constants
+		question.compares = &comparison{symbol.Name(), constants}
 	}
 	return result
 }

@@ -11,11 +11,11 @@ import (
 // Dict is a dict, in insertion order. The zero value is empty. Templates change it in place: see Copy.
 type Dict struct {
 	keys, values []Value
-	// index is kept only for dicts too large to scan.
+	// index is kept only for dicts too large to scan, or with a key that is not a string.
 	index map[Value]int
 }
 
-const largestScannedDict = 8
+const largestScannedDict = 16
 
 // NewDict returns an empty dict.
 func NewDict() *Dict { return &Dict{} }
@@ -34,10 +34,8 @@ func (d *Dict) Get(key string) Value {
 		}
 		return nil
 	}
-	for i, k := range d.keys {
-		if k, ok := k.(String); ok && string(k) == key {
-			return d.values[i]
-		}
+	if i := d.scan(String(key)); i >= 0 {
+		return d.values[i]
 	}
 	return nil
 }
@@ -58,14 +56,15 @@ func (d *Dict) Load(key Value) Value {
 
 // Store stores a value under any key.
 func (d *Dict) Store(key, value Value) {
-	if i := d.find(key); i >= 0 {
+	hashed := hashKey(key)
+	if i := d.find(hashed); i >= 0 {
 		d.values[i] = value
 		return
 	}
 	d.keys, d.values = append(d.keys, key), append(d.values, value)
 	if d.index != nil {
-		d.index[hashKey(key)] = len(d.keys) - 1
-	} else if len(d.keys) > largestScannedDict {
+		d.index[hashed] = len(d.keys) - 1
+	} else if len(d.keys) > largestScannedDict || !isA[String](key) {
 		d.reindex()
 	}
 }
@@ -85,14 +84,20 @@ func (d *Dict) Clone() *Dict {
 }
 
 func (d *Dict) find(key Value) int {
-	key = hashKey(key)
 	if d.index == nil {
-		return slices.IndexFunc(d.keys, func(k Value) bool { return hashKey(k) == key })
+		if text, ok := key.(String); ok {
+			return d.scan(text)
+		}
+		return -1
 	}
-	if i, ok := d.index[key]; ok {
+	if i, ok := d.index[hashKey(key)]; ok {
 		return i
 	}
 	return -1
+}
+
+func (d *Dict) scan(key String) int {
+	return slices.IndexFunc(d.keys, func(k Value) bool { return k.(String) == key })
 }
 
 func (d *Dict) removeAt(i int) {
@@ -128,7 +133,7 @@ func (compositeKey) TypeName() string { return "key" }
 // hashKey maps keys that Python finds equal, such as 1, 1.0 and True, to one comparable value.
 func hashKey(key Value) Value {
 	switch k := key.(type) {
-	case String, Int:
+	case String, Int, compositeKey:
 		return key
 	case Bool:
 		return Int(boolToInt(bool(k)))

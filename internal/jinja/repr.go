@@ -13,6 +13,9 @@ func Repr(v Value) string {
 	if text, ok := scalarRepr(v); ok {
 		return text
 	}
+	if symbol, ok := v.(*Symbol); ok {
+		return symbol.operandName()
+	}
 	var text string
 	if err := run(nil, &Template{}, func(s *State) { text = s.spell(v) }); err != nil {
 		return "<" + err.Error() + ">"
@@ -182,6 +185,9 @@ func (s *State) descend() {
 func (s *State) ascend() { s.walking-- }
 
 func quote(text string) string {
+	if needsNoEscapes(text) {
+		return "'" + text + "'"
+	}
 	mark := '\''
 	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
 		mark = '"'
@@ -208,6 +214,15 @@ func quote(text string) string {
 	}
 	quoted.WriteRune(mark)
 	return quoted.String()
+}
+
+func needsNoEscapes(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '\'' || c == '\\' {
+			return false
+		}
+	}
+	return true
 }
 
 func floatRepr(f float64) string {

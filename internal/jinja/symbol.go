@@ -20,7 +20,12 @@ type Symbol struct {
 	spans []Span
 	// negates is set for `not negates`.
 	negates *Symbol
-	// subject and among are set for a comparison with constants.
+	// compares is set for a comparison with constants.
+	compares *comparison
+}
+
+// comparison is `subject in among`.
+type comparison struct {
 	subject string
 	among   []Value
 }
@@ -175,11 +180,11 @@ func (s *State) symbolTruth(symbol *Symbol) bool {
 	case s.changed[symbol] != nil:
 		return s.Truth(s.changed[symbol])
 	}
-	q := Question{Text: symbol.Name(), Default: s.Truth(symbol.value), Subject: symbol.subject}
-	if len(symbol.among) == 1 {
-		q.Constant = symbol.among[0]
-	} else {
-		q.Among = symbol.among
+	q := Question{Text: symbol.Name(), Default: s.Truth(symbol.value)}
+	if c := symbol.compares; c != nil && len(c.among) == 1 {
+		q.Subject, q.Constant = c.subject, c.among[0]
+	} else if c != nil {
+		q.Subject, q.Among = c.subject, c.among
 	}
 	return s.ask(q)
 }
