@@ -66,6 +66,12 @@ func scalarRepr(v Value) (string, bool) {
 
 // printRepr writes Python's repr of v. Symbols are written by name, or else as their defaults, with spans.
 func (s *State) printRepr(v Value, byName bool) {
+	if text, ok := v.(String); ok && needsNoEscapes(string(text)) {
+		s.write("'")
+		s.write(string(text))
+		s.write("'")
+		return
+	}
 	if text, ok := scalarRepr(v); ok {
 		s.write(text)
 		return
@@ -193,17 +199,20 @@ func quote(text string) string {
 		mark = '"'
 	}
 	var quoted strings.Builder
-	quoted.Grow(len(text) + 2)
+	quoted.Grow(len(text) + len(text)/8 + 2)
 	quoted.WriteRune(mark)
 	for _, r := range text {
 		switch {
 		case r == mark || r == '\\':
 			quoted.WriteByte('\\')
 			quoted.WriteRune(r)
+		case r >= ' ' && r <= '~':
+			quoted.WriteByte(byte(r))
 		case unicode.IsPrint(r):
 			quoted.WriteRune(r)
 		case r == '\n' || r == '\r' || r == '\t':
-			quoted.WriteString(`\` + string("nrt"[strings.IndexRune("\n\r\t", r)]))
+			quoted.WriteByte('\\')
+			quoted.WriteByte("nrt"[strings.IndexRune("\n\r\t", r)])
 		case r <= 0xff:
 			fmt.Fprintf(&quoted, `\x%02x`, r)
 		case r <= 0xffff:
