@@ -20,6 +20,12 @@ func alone(alias string, rel *relation) joined {
 	return joined{tables: tables{{alias: alias, relation: rel}}, rows: rel.rows}
 }
 
+func elements(alias string, rel *relation) joined {
+	result := alone(alias, rel)
+	result.tables[0].isElement = rel.columns[0].name == alias
+	return result
+}
+
 func (r *resolver) fromClause(items []parser.Node, outer *scope) joined {
 	if len(items) == 0 {
 		return joined{rows: rows{core: digest("one row"), single: true}.withKey()}
@@ -65,7 +71,7 @@ func (r *resolver) fromItem(n *parser.Node, left tables, outer *scope) joined {
 	case "RangeVar":
 		if rel, name = r.tableNamed(n), n.Str("relname"); rel == nil {
 			if items := r.pathItems(n, lateral); items != nil {
-				return alone(aliasName(alias, name), items)
+				return elements(aliasName(alias, name), items)
 			}
 			rel = r.outsideTable(n)
 		}
@@ -237,7 +243,7 @@ func (r *resolver) tableFunction(n *parser.Node, lateral *scope) joined {
 	} else if kind == parser.UnknownFunc || n.Bool("ordinality") && len(names) == 1 {
 		open = true
 	}
-	return alone(aliasName(alias, name), r.generated(v, start(call), height, names, open))
+	return elements(aliasName(alias, name), r.generated(v, start(call), height, names, open))
 }
 
 // generated returns the table that a call yields. If it is open, its rows may be structs whose fields are columns too.

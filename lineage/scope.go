@@ -99,7 +99,12 @@ func (r *resolver) path(path []string, pos int32, from *scope) (result column, f
 		}
 	}
 	for s := from; s != nil; s = s.outer {
+		faults := r.faults
 		c, here, sure := r.pathIn(path, pos, s)
+		if found {
+			// If the name is ambiguous out here, an inner table has it.
+			r.faults = faults
+		}
 		if !here {
 			continue
 		}
@@ -132,6 +137,10 @@ func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, 
 	}
 	if len(path) > 1 && !r.dialect.StructFields {
 		return c, false, false
+	}
+	if t := s.tables.named(path[0], r.names); t != nil && t.isElement && r.dialect.PathsInFrom {
+		// In `unnest(items) items`, the name means the element.
+		return r.fields(t.column(0), path[1:]), true, true
 	}
 	c, found, sure = r.bare(path[0], pos, s)
 	if t := s.tables.named(path[0], r.names); t != nil && !sure && len(path) == 1 && r.dialect.WholeRow {

@@ -12,6 +12,8 @@ type table struct {
 	merged []string
 	// isUsing marks the table that holds the merged columns of a join.
 	isUsing bool
+	// isElement marks the table of a function or path, whose first column is an array's element.
+	isElement bool
 	// reads counts look-ups, to tell which tables an expression depends on.
 	reads int
 
