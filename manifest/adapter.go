@@ -88,7 +88,7 @@ func (s *session) getRelation(state *jinja.State, args jinja.Args) (jinja.Value,
 	subject, d := spell(parts), s.nodeAt(relation)
 	relation.Type = "table"
 	if d != nil {
-		relation = p.relation(d, Relation{text(parts[0]), text(parts[1]), text(parts[2])})
+		relation = s.relation(d, Relation{text(parts[0]), text(parts[1]), text(parts[2])})
 		if relation.Type, subject = "table", d.ID; d.Config.Materialized == "view" {
 			relation.Type = "view"
 		}
@@ -105,7 +105,9 @@ func (s *session) getRelation(state *jinja.State, args jinja.Args) (jinja.Value,
 
 func (s *session) exists(relation *dbtlib.Relation, d *definition, subject string) (bool, error) {
 	if s.compilation == nil {
-		return s.path.Decide(jinja.Question{Text: "exists(" + subject + ")"}), nil
+		exists := s.path.Decide(jinja.Question{Text: "exists(" + subject + ")"})
+		s.assumedAbsent = s.assumedAbsent || !exists && subject != "this"
+		return exists, nil
 	}
 	run := s.compilation.run
 	switch {

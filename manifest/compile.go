@@ -3,6 +3,7 @@ package manifest
 import (
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/sqlimpact/sqlimpact/internal/branch"
 	"github.com/sqlimpact/sqlimpact/internal/jinja"
@@ -45,6 +46,9 @@ func (p *Project) Locate(node *Node, run Run) (Relation, error) {
 	return d.Relation, nil
 }
 
+// runStarted is the clock of every concrete run of this process, so that base and head see the same one.
+var runStarted lazy[time.Time]
+
 type runKey struct {
 	target      Target
 	environment *Environment
@@ -70,6 +74,7 @@ func (p *Project) under(node *Node, run Run) (*definition, error) {
 			return loaded{err: err}
 		}
 		loader.concrete, loader.environment, loader.files, loader.catalog = true, run.Environment, p.loader.files, p.loader.catalog
+		loader.adapter.Now = runStarted.get(time.Now).UTC()
 		project, err := loader.Load(p.repository, p.dir)
 		return loaded{project, err}
 	})

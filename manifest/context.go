@@ -57,6 +57,10 @@ type findings struct {
 	consumed []string
 	// hollow names the vars whose default is empty, so that a loop over one hides its body.
 	hollow []string
+	// standIns name the vars and environment variables that have no default.
+	standIns []string
+	// assumedAbsent is set once the path has taken another table not to exist.
+	assumedAbsent bool
 	// statements were sent to the warehouse.
 	statements          []string
 	opaque, approximate *Note
@@ -220,7 +224,9 @@ func (s *session) builtin(name string) jinja.Value {
 		return s.graph()
 	case "invocation_args_dict":
 		return s.symbol(name, jinja.NewDict().Set("which", jinja.String(s.command())))
-	case "selected_resources", "results", "schemas", "database_schemas", "metric", "dbt_metadata_envs":
+	case "selected_resources", "results", "schemas", "database_schemas", "metric", "dbt_metadata_envs", "try_or_compiler_error",
+		"write", "load_agate_table", "compiled_code", "pre_hooks", "post_hooks", "defer_relation", "submit_python_job",
+		"store_raw_result", "sql_now", "validation", "context_macro_stack":
 		return &jinja.Unknown{Reason: "it reads " + name + ", which only a run of dbt has"}
 	}
 	if s.node != nil {
@@ -301,6 +307,7 @@ func (s *session) runValue(state *jinja.State, function, name string, byDefault 
 	}
 	*byDefault = jinja.String(name)
 	s.approximate = cmp.Or(s.approximate, s.here(state, call+") has no default, so its name stands in for its value"))
+	s.standIns = addNew(s.standIns, call+")")
 	return call + ")"
 }
 

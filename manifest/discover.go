@@ -83,7 +83,7 @@ func (d *definition) discover() {
 	if d.Kind == Source {
 		d.quoting = withQuoting(d.pkg.project.loader.adapter.Quoting, d.below.with(d.above).get("quoting"))
 	} else {
-		d.Relation, d.Place = d.found.place.relation, d.found.place.text
+		d.Relation, d.Place, d.spelledPlace = d.found.place.relation, d.found.place.text, d.found.place.spelled
 	}
 	d.discoverBeside()
 }
@@ -113,7 +113,9 @@ func (d *definition) parse(quiet bool) *discovery {
 		}
 		result.settings = d.below.with(s.called).with(d.above)
 		result.enabled = isEnabled(result.settings.get("enabled"), path)
-		found.doubt, found.blind = cmp.Or(found.doubt, s.opaque), found.blind || s.blind
+		if found.blind = found.blind || s.blind; found.doubt == nil && s.opaque != nil {
+			found.doubt = onPath(s.opaque, path)
+		}
 		if result.enabled && path.Usual() {
 			found.needs = addNew(found.needs, s.references...)
 		} else if result.enabled {

@@ -148,7 +148,7 @@ func (f *file) yaml() document {
 		if f.err != nil {
 			return document{fault: f.fault(), overLimit: f.text == "" || errors.Is(f.err, errTooLarge)}
 		}
-		root, err := yamldoc.Parse(f.text)
+		root, err := yamldoc.Parse(strings.TrimRight(f.text, " \t\n")) // dbt's trimming shows in a last block scalar.
 		if fault, ok := errors.AsType[*yamldoc.Error](err); ok {
 			return document{fault: notef(f.path, fault.Line, "broken YAML: %s", fault.Cause), overLimit: fault.OverLimit}
 		}

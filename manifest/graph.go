@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,8 @@ import (
 func (d *definition) record(settings func() *layer) *record {
 	keys := []string{"name", "unique_id", "resource_type", "package_name", "fqn", "path", "original_file_path", "database",
 		"schema", "alias", "identifier", "source_name", "relation_name", "config", "tags", "meta", "description", "columns",
-		"depends_on", "refs", "sources", "version", "latest_version", "language", "raw_code", "access", "group"}
+		"depends_on", "refs", "sources", "version", "latest_version", "language", "raw_code", "access", "group",
+		"test_metadata", "column_name", "attached_node"}
 	return &record{keys, func(key string) jinja.Value {
 		switch key {
 		case "config":
@@ -48,7 +50,7 @@ func (d *definition) field(key string) jinja.Value {
 	case "original_file_path":
 		return jinja.String(strings.TrimPrefix(d.File, d.pkg.dir+"/"))
 	case "description":
-		return jinja.String(entry.Get("description").String())
+		return description(entry)
 	case "columns":
 		return d.columnsField()
 	case "version":
@@ -66,13 +68,44 @@ func (d *definition) field(key string) jinja.Value {
 	case "raw_code":
 		return jinja.String(strings.TrimSpace(d.Text))
 	case "depends_on":
-		return jinja.NewDict().Set("nodes", jinja.Strings(d.dependsOn())).Set("macros", jinja.NewList())
+		return jinja.NewDict().Set("nodes", jinja.Strings(d.dependsOn())).Set("macros", unknownField("depends_on.macros"))
 	case "refs", "sources":
 		return d.referencesField(key == "sources")
-	case "batch":
+	case "batch", "deprecation_date":
 		return jinja.None{}
+	case "test_metadata", "column_name", "attached_node":
+		return d.testField(key)
+	case "checksum", "contract", "constraints", "compiled_code", "compiled_path", "created_at", "docs", "unrendered_config",
+		"patch_path", "primary_key", "metrics", "file_key_name", "freshness", "loaded_at_field", "loader", "source_description",
+		"source_meta", "external", "quoting", "raw_sql", "root_path", "extra_ctes":
+		return unknownField(key)
 	}
 	return d.placeField(key)
+}
+
+func unknownField(key string) jinja.Value {
+	return &jinja.Unknown{Reason: "it reads a node's " + key + ", which only dbt works out"}
+}
+
+// description is unknown where it calls doc(), since docs blocks are not read.
+func description(entry *yamldoc.Node) jinja.Value {
+	if written := entry.Get("description"); written != nil && written.Templated {
+		return unknownField("rendered description")
+	}
+	return jinja.String(entry.Get("description").String())
+}
+
+func (d *definition) testField(key string) jinja.Value {
+	switch {
+	case d.test == nil:
+		return nil
+	case key == "column_name":
+		return optional(d.Check.Column)
+	case key == "attached_node":
+		return optional(d.Check.Subject)
+	}
+	namespace, name := d.test.split()
+	return jinja.NewDict().Set("name", jinja.String(name)).Set("namespace", optional(namespace)).Set("kwargs", jinja.Copy(d.test.withModel()))
 }
 
 func (d *definition) placeField(key string) jinja.Value {
@@ -127,7 +160,7 @@ func (d *definition) columnsField() jinja.Value {
 		own := d.pkg.layerOf(entry, "meta", "tags")
 		meta, tags := d.configField(own, "meta"), d.configField(own, "tags")
 		columns.Set(column.Name, jinja.NewDict().Set("name", jinja.String(column.Name)).Set("data_type", optional(column.Type)).
-			Set("description", jinja.String(entry.Get("description").String())).Set("quote", convert(entry.Get("quote"), nil)).
+			Set("description", description(entry)).Set("quote", convert(entry.Get("quote"), nil)).
 			Set("constraints", jinja.NewList(items(convert(entry.Get("constraints"), nil))...)).
 			Set("meta", meta).Set("tags", tags).Set("config", jinja.NewDict().Set("meta", meta).Set("tags", tags)))
 	}
@@ -173,6 +206,7 @@ func (s *session) graph() jinja.Value {
 	return &record{[]string{"nodes", "sources"}, func(key string) jinja.Value {
 		switch key {
 		case "nodes", "sources":
+			s.approximate = cmp.Or(s.approximate, &Note{s.node.File, s.node.Line, "it reads graph, whose nodes dbt may list in another order"})
 			return p.graphNodes(key == "sources")
 		case "exposures", "metrics", "groups", "semantic_models", "saved_queries", "functions":
 			return unknown("graph." + key)

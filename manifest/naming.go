@@ -12,6 +12,7 @@ import (
 type place struct {
 	relation Relation
 	text     string
+	spelled  [3]string
 	// parts hold the database, schema and identifier of every run that we can name.
 	parts [3][]string
 }
@@ -40,13 +41,12 @@ func (pkg *dbtPackage) namingReach() *reach {
 
 func (d *definition) findPlace(outcomes *branch.Tree[*outcome]) place {
 	var found place
-	var spelled [3]string
 	for i, component := range []string{"database", "schema", "alias"} {
 		named := d.generateName(component, outcomes)
-		found.parts[i], spelled[i] = named.names, named.text
+		found.parts[i], found.spelled[i] = named.names, named.text
 	}
 	found.relation = Relation{found.parts[0][0], found.parts[1][0], found.parts[2][0]}
-	found.text = strings.Join(spelled[:], ".")
+	found.text = strings.Join(found.spelled[:], ".")
 	return found
 }
 

@@ -195,6 +195,8 @@ type definition struct {
 	// below and above are the config that config() overrides, and that overrides it.
 	below, above *layer
 	quoting      dbtlib.Policy
+	// spelledPlace holds the three parts of Place.
+	spelledPlace [3]string
 
 	// reach is the template's, and beside that of the hooks and of the macros that build the node.
 	reach, beside *reach

@@ -189,7 +189,8 @@ func (d *definition) placeSource(override *patch) {
 	database := part("database project catalog", false, d.pkg.newSession(nil, configuring, nil).targetField("database"))
 	schema, identifier := part("schema dataset", false, jinja.String(d.source)), part("identifier", true, jinja.String(d.name))
 	d.Relation = Relation{text(database), text(schema), text(identifier)}
-	d.Place = spell(database) + "." + spell(schema) + "." + spell(identifier)
+	d.spelledPlace = [3]string{spell(database), spell(schema), spell(identifier)}
+	d.Place = strings.Join(d.spelledPlace[:], ".")
 	if d.pkg.project.loader.adapter.Name == "duckdb" {
 		d.placeExternal()
 	}

@@ -11,13 +11,12 @@ import (
 	"testing"
 )
 
-// openReference opens the project that SQLIMPACT_PROJECT names, with the manifest.json of SQLIMPACT_MANIFEST, which
-// `dbt compile` wrote for it on an empty warehouse.
-func openReference(t testing.TB) (options Options, dir string, artifact *Artifact) {
+// openFolder opens the project that SQLIMPACT_PROJECT names.
+func openFolder(t testing.TB) (repository fs.FS, dir string) {
 	t.Helper()
-	folder, file := os.Getenv("SQLIMPACT_PROJECT"), os.Getenv("SQLIMPACT_MANIFEST")
-	if folder == "" || file == "" {
-		t.Skip("set SQLIMPACT_PROJECT and SQLIMPACT_MANIFEST to compare a project with dbt's manifest.json")
+	folder := os.Getenv("SQLIMPACT_PROJECT")
+	if folder == "" {
+		t.Skip("set SQLIMPACT_PROJECT to the absolute path of a dbt project")
 	}
 	root := folder
 	for _, err := os.Stat(filepath.Join(root, ".git")); err != nil && root != filepath.Dir(root); _, err = os.Stat(filepath.Join(root, ".git")) {
@@ -27,20 +26,23 @@ func openReference(t testing.TB) (options Options, dir string, artifact *Artifac
 	if err != nil {
 		t.Fatal(err)
 	}
-	content, err := os.ReadFile(file)
+	return os.DirFS(root), filepath.ToSlash(dir)
+}
+
+// TestAgainstDbt compares our nodes, parents, places and SQL tokens with the manifest.json of SQLIMPACT_MANIFEST, which
+// `dbt compile` wrote on an empty warehouse. SQLIMPACT_SCHEMA is the database and schema of that run's target.
+func TestAgainstDbt(t *testing.T) {
+	repository, dir := openFolder(t)
+	content, err := os.ReadFile(os.Getenv("SQLIMPACT_MANIFEST"))
+	if err != nil {
+		t.Fatal("SQLIMPACT_MANIFEST: ", err)
+	}
+	artifact, err := ReadArtifact(content)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if artifact, err = ReadArtifact(content); err != nil {
-		t.Fatal(err)
-	}
 	database, schema, _ := strings.Cut(cmp.Or(os.Getenv("SQLIMPACT_SCHEMA"), "dbt.analytics"), ".")
-	return Options{Adapter: artifact.Adapter, Installed: os.DirFS(root), Target: Target{Database: database, Schema: schema}}, filepath.ToSlash(dir), artifact
-}
-
-// TestAgainstDbt compares our nodes, parents and SQL tokens with dbt's.
-func TestAgainstDbt(t *testing.T) {
-	options, dir, artifact := openReference(t)
+	options := Options{Adapter: artifact.Adapter, Installed: repository, Target: Target{Database: database, Schema: schema}}
 	loader, err := NewLoader(options)
 	if err != nil {
 		t.Fatal(err)
@@ -113,12 +115,9 @@ func compareSQL(t *testing.T, project *Project, node *Node, theirs *artifactNode
 		at++
 	}
 	around := func(tokens []string) string { return strings.Join(tokens[max(at-6, 0):min(at+10, len(tokens))], " ") }
-	if symbols := slices.ContainsFunc(first.Symbols, func(s Symbol) bool {
-		return strings.Contains(s.Name, "run_started_at") || strings.Contains(s.Name, "invocation_id") || strings.Contains(s.Name, "now(") ||
-			strings.Contains(s.Name, "today(") || strings.Contains(s.Name, "env_var(")
-	}); symbols {
-		t.Logf("%s: holds a value of the run:\n  ours %s\n  dbt  %s", node.ID, around(got), around(want))
-		return "that differ in a clock or an environment variable"
+	if first.Approximate != nil {
+		t.Logf("%s: approximate: %v\n  ours %s\n  dbt  %s", node.ID, first.Approximate, around(got), around(want))
+		return "approximate"
 	}
 	t.Errorf("%s: the SQL differs:\n  ours %s\n  dbt  %s", node.ID, around(got), around(want))
 	return "different"
@@ -141,10 +140,10 @@ func sqlTokens(sql string) []string {
 	return tokens
 }
 
-// BenchmarkLoad loads two revisions of the project of TestAgainstDbt that differ in nothing.
+// BenchmarkLoad loads two revisions of SQLIMPACT_PROJECT that differ in nothing.
 func BenchmarkLoad(b *testing.B) {
-	options, dir, _ := openReference(b)
-	files := unchanging{options.Installed}
+	repository, dir := openFolder(b)
+	options, files := Options{Adapter: "postgres", Installed: repository}, unchanging{repository}
 	for b.Loop() {
 		loader, err := NewLoader(options)
 		for i := 0; i < 2 && err == nil; i++ {

@@ -91,6 +91,10 @@ func (s *session) refer(state *jinja.State, function string, args jinja.Args) (j
 			s.blind = true
 			return unknown, nil
 		}
+		if symbol, ok := each.(*jinja.Symbol); ok && mentionsAny(symbol.Name(), s.standIns) {
+			s.fallBack(state, "only the run knows the name in "+function+"("+symbol.Name()+")")
+			s.blind = s.blind || s.path.Usual()
+		}
 	}
 	target, err := newReference(function, args, state.Str)
 	if err != nil {
@@ -129,7 +133,7 @@ func (s *session) hand(d *definition) (jinja.Value, error) {
 			return nil, jinja.Unsupportedf("the place of %s cannot be worked out; set the vars and environment variables that %s reads", d.Name, d.File)
 		}
 	}
-	relation := s.pkg.project.relation(d, place)
+	relation := s.relation(d, place)
 	if d.Config.Materialized == "ephemeral" && !moved && d.ID != s.node.ID {
 		place = Relation{Identifier: d.cteName()}
 		relation = s.pkg.project.relation(d, place)
@@ -150,6 +154,39 @@ func (p *Project) relation(d *definition, place Relation) *dbtlib.Relation {
 		relation.Node, relation.Quoting = d.ID, d.quoting
 	}
 	return relation
+}
+
+// relation is Project.relation for a template. A part that another run may choose otherwise is read as a symbol.
+func (s *session) relation(d *definition, place Relation) *dbtlib.Relation {
+	relation := s.pkg.project.relation(d, place)
+	if s.concrete() {
+		return relation
+	}
+	if s.approximate == nil && d.placeIsGuessed() {
+		s.approximate = notef(s.node.File, s.node.Line, "the place of %s holds a var or an environment variable with no default", d.Name)
+	}
+	relation.OnPart = func(part string, value jinja.Value) jinja.Value {
+		spelled := d.spelledPlace[slices.Index([]string{"database", "schema", "identifier"}, part)]
+		if spelled == text(value) || spelled == spell(value) || spelled == "" {
+			return value
+		}
+		return jinja.NewTypedSymbol("place("+spelled+")", value)
+	}
+	return relation
+}
+
+// placeIsGuessed reports whether the node's place holds the name of a variable for want of its value.
+func (d *definition) placeIsGuessed() bool {
+	for rest, found := d.Place, true; found; {
+		if _, rest, found = strings.Cut(rest, "var('"); found && strings.HasPrefix(rest[max(strings.IndexByte(rest, '\''), 0):], "')") {
+			return true
+		}
+	}
+	return false
+}
+
+func mentionsAny(text string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(text, name) })
 }
 
 // withQuoting applies a `quoting` setting.

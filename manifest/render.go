@@ -22,7 +22,13 @@ func (p *Project) Render(node *Node, columns ColumnLookup) *Rendering {
 	if node.Python {
 		r.Opaque = &Note{node.File, node.Line, "it is a Python model"}
 	}
-	variants, complete := branch.Explore(maxPaths, func(path *branch.Path) *Variant { return r.variant(d, path) })
+	variants, complete := branch.Explore(maxPaths, func(path *branch.Path) *Variant {
+		variant := r.variant(d, path)
+		if r.Opaque != nil {
+			path.Abandon()
+		}
+		return variant
+	})
 	for answers, variant := range variants.Reduce(sameVariant).Leaves {
 		if len(r.Variants) == maxVariants {
 			complete = false
@@ -59,34 +65,57 @@ func (r *renderer) variant(node *definition, path *branch.Path) *Variant {
 	s := d.newSession(executing, path, parsed.settings)
 	s.columns, s.parents = r.columns, node.Parents
 	output, err := s.render(d.code)
-	abandonIfSpent(path, err)
 	r.AskedColumns = r.AskedColumns || s.askedColumns
 	variant.Tables, variant.Approximate = s.tables, s.approximate
 	switch {
 	case err == nil:
-		r.Opaque = cmp.Or(r.Opaque, s.opaque, d.found.doubt, parsed.failure)
+		r.Opaque = cmp.Or(r.Opaque, onPath(cmp.Or(s.opaque, parsed.failure, s.guessed()), path), d.found.doubt)
 		if variant.SQL = output.Text; d.code.file != "" {
 			variant.output = output
 		}
 		for _, span := range output.Spans {
 			variant.Symbols = append(variant.Symbols, Symbol{span.Start, span.End, span.Name})
+			if variant.Approximate == nil && mentionsAny(span.Name, []string{"run_started_at", "invocation_id", "now(", "today("}) {
+				variant.Approximate = &Note{d.File, variant.Line(span.Start), "it prints the clock or the ID of a run, and a fixed value stands in"}
+			}
 		}
 		for _, name := range s.untracked() {
 			variant.Symbols = append(variant.Symbols, Symbol{-1, -1, name})
 		}
-	case certain(err) && s.opaque == nil && !d.pkg.project.partial && len(d.pkg.project.unread) == 0:
+	case certain(err) && s.opaque == nil && !s.assumedAbsent && !d.pkg.project.partial && len(d.pkg.project.unread) == 0:
 		variant.Failure = d.errorNote(err)
 	default:
-		r.Opaque = cmp.Or(r.Opaque, s.opaque, d.errorNote(err))
+		r.Opaque = cmp.Or(r.Opaque, onPath(cmp.Or(s.opaque, s.guessed(), d.errorNote(err)), path))
 	}
 	return variant
+}
+
+// onPath says which run a note is about, unless it is the default one.
+func onPath(note *Note, path *branch.Path) *Note {
+	if note == nil || path.Usual() {
+		return note
+	}
+	return notef(note.File, note.Line, "in a run where %s, %s", branch.Describe(path.Departures()), note.Message)
+}
+
+// guessed says why the default run is not exact if it has looked inside a value that is only a stand-in.
+func (s *session) guessed() *Note {
+	if !s.path.Usual() {
+		return nil
+	}
+	for _, name := range s.standIns {
+		if strings.Contains(strings.Join(s.consumed, " "), name) {
+			return notef(s.node.File, s.node.Line, "its shape depends on %s, which has no value; give it one with --vars or a default", name)
+		}
+	}
+	return nil
 }
 
 // untracked names what bears on a render but has no place in its text.
 func (s *session) untracked() []string {
 	names := s.consumed
 	for _, name := range s.consumed {
-		if slices.ContainsFunc(s.hollow, func(hollow string) bool { return strings.Contains(name, hollow) }) {
+		if mentionsAny(name, s.hollow) {
 			names = addNew(names, "the code that only a value of an empty var would run, "+s.node.Logic.hex())
 		}
 	}

@@ -124,12 +124,22 @@ func (spec *testSpec) subjectCall() string {
 	return spec.subject.String()
 }
 
+// withModel gives the arguments as dbt records them.
+func (spec *testSpec) withModel() *jinja.Dict {
+	return spec.arguments.Clone().Set("model", jinja.String("{{ get_where_subquery("+spec.subjectCall()+") }}"))
+}
+
+func (spec *testSpec) split() (namespace, name string) {
+	dot := strings.Index(spec.generic, ".")
+	return spec.generic[:max(dot, 0)], spec.generic[dot+1:]
+}
+
 // identify gives the test the name and the hash that dbt does.
 func (spec *testSpec) identify() {
-	namespace, bare := jinja.Value(jinja.String("None")), spec.generic
+	namespace, bare := spec.split()
 	prefix, subject := "", spec.subject.name
-	if before, after, found := strings.Cut(spec.generic, "."); found {
-		namespace, bare, prefix = jinja.String(before), after, before+"_"
+	if namespace != "" {
+		prefix = namespace + "_"
 	}
 	if spec.subject.source != "" {
 		prefix, subject = prefix+"source_", spec.subject.source+"_"+subject
@@ -155,8 +165,8 @@ func (spec *testSpec) identify() {
 		}
 		spec.name = prefix + bare + "_" + subject + "_" + strings.Join(parts, "__")
 	}
-	arguments := spec.arguments.Clone().Set("model", jinja.String("{{ get_where_subquery("+spec.subjectCall()+") }}"))
-	hashed := spec.name + jinja.Repr(jinja.NewDict().Set("kwargs", hashable(arguments)).Set("name", jinja.String(bare)).Set("namespace", namespace))
+	hashed := spec.name + jinja.Repr(jinja.NewDict().Set("kwargs", hashable(spec.withModel())).Set("name", jinja.String(bare)).
+		Set("namespace", jinja.String(cmp.Or(namespace, "None"))))
 	sum := md5.Sum([]byte(hashed))
 	spec.hash = hex.EncodeToString(sum[len(sum)-5:])
 	spec.sum = newDigester().text(hashed, jinja.Repr(spec.arguments)).sum()

@@ -4,37 +4,19 @@ import (
 	"slices"
 
 	"github.com/sqlimpact/sqlimpact/internal/branch"
+	"github.com/sqlimpact/sqlimpact/internal/dbtlib"
 	"github.com/sqlimpact/sqlimpact/internal/jinja"
 	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
 )
 
 // convert gives a YAML value to templates. Each string that holds Jinja goes through render, unless that is nil.
 func convert(node *yamldoc.Node, render func(*yamldoc.Node) jinja.Value) jinja.Value {
-	switch {
-	case node.Is(yamldoc.Null):
-		return jinja.None{}
-	case node.Kind == yamldoc.Bool:
-		return jinja.Bool(node.True())
-	case node.Kind == yamldoc.Int:
-		return jinja.Int(node.Int())
-	case node.Kind == yamldoc.Float:
-		return jinja.Float(node.Float())
-	case node.Kind == yamldoc.List:
-		list := make([]jinja.Value, len(node.Items))
-		for i, item := range node.Items {
-			list[i] = convert(item, render)
+	return dbtlib.FromYAML(node, func(part *yamldoc.Node) jinja.Value {
+		if render != nil && part.Templated && part.Kind == yamldoc.String {
+			return render(part)
 		}
-		return jinja.NewList(list...)
-	case node.Kind == yamldoc.Map:
-		dict := jinja.NewDict()
-		for key, item := range node.Pairs {
-			dict.Set(key, convert(item, render))
-		}
-		return dict
-	case node.Templated && render != nil:
-		return render(node)
-	}
-	return jinja.String(node.Text)
+		return nil
+	})
 }
 
 // setting renders a value of a package's YAML. One that differs from run to run becomes a symbol.
@@ -73,6 +55,9 @@ func (pkg *dbtPackage) text(node *yamldoc.Node) string {
 func text(value jinja.Value) string {
 	if unset(value) {
 		return ""
+	}
+	if plain, ok := value.(jinja.String); ok {
+		return string(plain)
 	}
 	switch value := jinja.Default(value).(type) {
 	case jinja.None:
@@ -195,6 +180,12 @@ func (r *record) Attr(_ *jinja.State, name string) (jinja.Value, error) {
 		}
 		return args.Get(1, "default"), nil
 	}}, nil
+}
+
+func (*record) Truth() bool { return true }
+
+func (r *record) Contains(s *jinja.State, key jinja.Value) (jinja.Value, error) {
+	return jinja.Bool(r.get(s.Str(key)) != nil), nil
 }
 
 func (r *record) Dict(*jinja.State) (*jinja.Dict, error) {

@@ -3,6 +3,7 @@
 package branch
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/jinja"
@@ -30,8 +31,8 @@ func (p *Path) Decide(question jinja.Question) bool {
 		}
 	}
 	for _, earlier := range p.answers {
-		if earlier.Yes && excludes(earlier.Question, question) {
-			return false
+		if answer, follows := implies(earlier, question); follows {
+			return answer
 		}
 	}
 	flip := len(p.answers) < len(p.flips) && p.flips[len(p.answers)]
@@ -39,11 +40,49 @@ func (p *Path) Decide(question jinja.Question) bool {
 	return question.Default != flip
 }
 
-// excludes reports whether two questions compare one symbol with two different strings.
-func excludes(a, b jinja.Question) bool {
-	first, ok1 := a.Constant.(jinja.String)
-	second, ok2 := b.Constant.(jinja.String)
-	return ok1 && ok2 && a.Subject == b.Subject && first != second
+// implies gives the answer that follows from an earlier one about the same symbol: one that is 'prod' is not 'dev'.
+func implies(earlier Answer, question jinja.Question) (answer, follows bool) {
+	if earlier.Subject == "" || earlier.Subject != question.Subject {
+		return false, false
+	}
+	known, asked := candidates(earlier.Question), candidates(question)
+	shared := 0
+	for _, value := range asked {
+		if slices.Contains(known, value) {
+			shared++
+		}
+	}
+	switch {
+	case known == nil || asked == nil:
+		return false, false
+	case !earlier.Yes:
+		return false, shared == len(asked)
+	}
+	return shared > 0, shared == 0 || shared == len(known)
+}
+
+// candidates lists the strings that a question compares its subject with, or nothing if any value is not a string.
+func candidates(question jinja.Question) []jinja.String {
+	values := question.Among
+	if values == nil {
+		values = []jinja.Value{question.Constant}
+	}
+	var texts []jinja.String
+	for _, value := range values {
+		text, ok := value.(jinja.String)
+		if !ok {
+			return nil
+		}
+		if !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// Departures lists the answers so far that are not the default.
+func (p *Path) Departures() []Answer {
+	return slices.DeleteFunc(slices.Clone(p.answers), func(answer Answer) bool { return answer.Yes == answer.Default })
 }
 
 // Usual reports whether this is the path of the default run.

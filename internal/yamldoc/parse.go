@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,6 +30,13 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cau
 
 // Parse reads a document. An empty one gives nil. The error is an *Error.
 func Parse(text string) (*Node, error) {
+	if root, ok := parseQuickly(text); ok {
+		return root, nil
+	}
+	return parseFully(text)
+}
+
+func parseFully(text string) (*Node, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var document, next yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -64,6 +72,9 @@ func explain(err error, text string) error {
 			fault.Line, mend = i+1, "replace the no-break spaces with plain ones"
 			break
 		}
+	}
+	if fault.OverLimit = strings.Contains(fault.Cause, "exceeded max depth"); fault.OverLimit {
+		mend = "nest it less deeply"
 	}
 	fault.Cause += "; " + mend
 	return fault
@@ -182,7 +193,7 @@ func merge(node *Node, merged []*Node) error {
 		node.Keys = append(other.Keys[:len(other.Keys):len(other.Keys)], node.Keys...)
 		node.Items = append(other.Items[:len(other.Items):len(other.Items)], node.Items...)
 	}
-	if len(node.Keys) < 2 {
+	if !mayRepeat(node.Keys) {
 		return nil
 	}
 	keys, items := node.Keys[:0], node.Items[:0]
@@ -200,6 +211,17 @@ func merge(node *Node, merged []*Node) error {
 	}
 	node.Keys, node.Items = keys, items
 	return nil
+}
+
+// mayRepeat spares most maps an index.
+func mayRepeat(keys []string) bool {
+	const fewKeys = 16
+	for i, key := range keys {
+		if i == fewKeys || slices.Contains(keys[:i], key) {
+			return true
+		}
+	}
+	return false
 }
 
 // HasJinja reports whether a text holds the start of a Jinja tag.

@@ -9,10 +9,13 @@ import (
 
 // scalarKind types a scalar by YAML 1.1's rules. The library follows 1.2, where yes is a string and 1e3 a number.
 func scalarKind(from *yaml.Node) Kind {
-	text := from.Value
 	if tagged := from.Style&yaml.TaggedStyle != 0; tagged && from.Tag == "!!str" || !tagged && from.Style != 0 {
 		return String
 	}
+	return plainKind(from.Value)
+}
+
+func plainKind(text string) Kind {
 	switch text {
 	case "", "~", "null", "Null", "NULL":
 		return Null
