@@ -255,8 +255,7 @@ func spellings(s session) {
 		{sql.Digest("'ab'", "'c'") + " = " + sql.Digest("'a'", "'bc'"), "false"},
 		{sql.Add(sql.Timestamp(at), -24*time.Hour), "2024-02-29 00:00:00.5"},
 		{sql.Add("date '2024-01-01'", 90*time.Second), "2024-01-01 00:01:30"},
-		{sql.Value(manifest.Cell{Text: "12"}, sql.BigintType), "12"},
-		{sql.Cast("'0.1'", sql.DecimalType) + " * 3 = 0.3", "true"},
+		{sql.Value(manifest.Cell{Text: "12"}, "bigint"), "12"},
 	} {
 		s.expect("select "+c.value+" as v", c.want)
 	}
@@ -364,7 +363,7 @@ func templates(s session) {
 
 func parallel(s session) {
 	var group errgroup.Group
-	for i := range 3 * s.Threads {
+	for i := range 12 {
 		group.Go(func() error {
 			place := s.Place(fmt.Sprint("parallel", i%2))
 			if err := s.CreateTable(s.Context(), place, fmt.Sprintf("select %d as n", i)); err != nil {

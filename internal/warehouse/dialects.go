@@ -36,8 +36,7 @@ const wideSum = "sum(cast($1 as decimal(38, 0)))"
 // standard holds the spellings that most dialects share.
 func standard() *SQL {
 	return &SQL{
-		TextType: "varchar", BigintType: "bigint", DoubleType: "double precision", DecimalType: "decimal(38, 9)",
-		TimestampType: "timestamp",
+		TextType: "varchar", DoubleType: "double precision", TimestampType: "timestamp",
 
 		quote:      `"`,
 		fold:       strings.ToLower,
@@ -67,7 +66,7 @@ func (s *SQL) readClock(value string, functions ...string) {
 }
 
 func (s *SQL) postgres() {
-	s.TextType, s.DecimalType = "text", "numeric"
+	s.TextType = "text"
 	s.awkwardString = "E$1"
 	// jsonb sorts keys and drops spaces, which json keeps as they were written.
 	s.text = map[Family]string{JSON: "cast(cast($1 as jsonb) as text)"}
@@ -152,7 +151,7 @@ func (s *SQL) snowflake() {
 }
 
 func (s *SQL) bigquery() {
-	s.TextType, s.BigintType, s.DoubleType, s.DecimalType = "string", "int64", "float64", "bignumeric"
+	s.TextType, s.DoubleType = "string", "float64"
 	s.quote, s.backslashes, s.nameBackslashes, s.fold = "`", true, true, nil
 	s.text = map[Family]string{
 		JSON:     "if($1 is null, null, to_json_string($1))",

@@ -15,8 +15,8 @@ import (
 type SQL struct {
 	// Dialect is the name of the dialect.
 	Dialect string
-	// TextType, BigintType, DoubleType and TimestampType are for casts. DecimalType is exact, and wide enough for sums.
-	TextType, BigintType, DoubleType, DecimalType, TimestampType string
+	// TextType, DoubleType and TimestampType are for casts.
+	TextType, DoubleType, TimestampType string
 
 	// The rest are templates, in which $1 and $2 stand for operands.
 

@@ -37,8 +37,6 @@ type Warehouse struct {
 	Engine string
 	// Database is the one that was connected to, which a DSN can make differ from the target's.
 	Database string
-	// Threads is how many calls run at once. Further ones wait.
-	Threads int
 	// Now is what the clock reads in every query.
 	Now time.Time
 
@@ -64,7 +62,7 @@ func New(ctx context.Context, run *Run, engine Engine, options Options) (*Wareho
 		return nil, err
 	}
 	w := &Warehouse{
-		SQL: options.SQL, Engine: options.Engine, Database: engine.Database(), Threads: options.Threads,
+		SQL: options.SQL, Engine: options.Engine, Database: engine.Database(),
 		Now:    time.Now().UTC().Truncate(time.Second),
 		engine: engine, run: run, options: options, dialect: dialect,
 		scratch: scratch{
