@@ -137,7 +137,7 @@ func TestPage(t *testing.T) {
 		b.want(".link.rows title", "Decides rows: filter")
 
 		b.click("#panel .row .name", "revenue.total")
-		b.want("#panel .remark", "differs in 28 rows")
+		b.want("#panel .remark", "28 rows differ")
 		b.do(chromedp.Reload())
 		b.want("h2 .name", "revenue.total")
 		b.click(".brand", "sqlimpact")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/sqlimpact/sqlimpact/classify"
 	"github.com/sqlimpact/sqlimpact/internal/validate"
@@ -34,13 +35,37 @@ func (f Finding) text() string {
 	return text
 }
 
+// alike groups the findings that say the same of several nodes. An error is told on its own, with its place.
+func alike(findings []Finding) [][]Finding {
+	var groups [][]Finding
+	index := map[[2]string]int{}
+	for _, finding := range findings {
+		key := [2]string{finding.Message, finding.Acknowledged}
+		switch i, found := index[key]; {
+		case finding.Level == LevelError || finding.Name == "":
+			groups = append(groups, []Finding{finding})
+		case found:
+			groups[i] = append(groups[i], finding)
+		default:
+			index[key] = len(groups)
+			groups = append(groups, []Finding{finding})
+		}
+	}
+	return groups
+}
+
 func (r *Report) findings(files fs.FS) []Finding {
 	findings := []Finding{}
 	predicted := map[string]bool{}
 	excerpts := excerpts{files: files, lines: map[string][]string{}}
-	for _, problem := range r.Errors {
+	for i, problem := range r.Errors {
 		predicted[problem.Name] = true
-		findings = append(findings, Finding{Level: LevelError, Problem: problem, Excerpt: excerpts.at(problem.File, problem.Line)})
+		finding := Finding{Level: LevelError, Problem: problem}
+		// Several errors on one line share its excerpt.
+		if next := i + 1; next == len(r.Errors) || r.Errors[next].File != problem.File || r.Errors[next].Line != problem.Line {
+			finding.Excerpt = excerpts.at(problem.File, problem.Line)
+		}
+		findings = append(findings, finding)
 	}
 	for _, warning := range r.Warnings {
 		findings = append(findings, Finding{Level: LevelWarning, Problem: warning.Problem})
@@ -77,7 +102,7 @@ func editFinding(change classify.Change) Finding {
 	for _, reason := range change.Reasons {
 		problem.Line = cmp.Or(problem.Line, reason.Line)
 	}
-	problem.Message = joinSet(": ", problem.Message, joinEach(change.Reasons, "; ", func(r classify.Reason) string { return r.Message }))
+	problem.Message = joinSet(": ", problem.Message, strings.Join(editLines(change), "; "))
 	return Finding{Level: Level(change.Class), Problem: problem}
 }
 

@@ -63,9 +63,13 @@ func kept(name, why string, columns ...string) classify.Kept {
 }
 
 func edit(name string, class classify.Class, reason string, columns ...classify.ColumnChange) classify.Change {
+	rule := "rows"
+	if len(columns) > 0 {
+		rule = "column-" + columns[0].Change
+	}
 	return classify.Change{
 		Name: name, Type: "model", Status: "modified", Class: class, File: "models/" + name + ".sql",
-		Columns: orEmpty(columns), Reasons: []classify.Reason{{Rule: "rule", Message: reason, Line: 2}},
+		Columns: orEmpty(columns), Reasons: []classify.Reason{{Rule: rule, Message: reason, Line: 2}},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sqlimpact/sqlimpact/classify"
 	"github.com/sqlimpact/sqlimpact/internal/validate"
 	"github.com/sqlimpact/sqlimpact/internal/validate/compare"
 )
@@ -127,6 +128,22 @@ func TestEveryPartOfAResultIsTold(t *testing.T) {
 	}))
 }
 
+func TestRepeatsAreToldOnce(t *testing.T) {
+	f := analysed()
+	second := f.Plan.Warnings[0]
+	second.Name, second.File = "forecast", "models/forecast.sql"
+	f.Plan.Warnings, f.Plan.Errors = append(f.Plan.Warnings, second), append(f.Plan.Errors, f.Plan.Errors[0])
+	for _, name := range strings.Fields("a b c") {
+		f.Plan.Changes[0].Columns = append(f.Plan.Changes[0].Columns, classify.ColumnChange{Name: name, Change: "added"})
+	}
+	wantAll(t, f.in(t, Markdown), "- `revenue`, `forecast`: needs a full refresh\n")
+	text := f.in(t, Text)
+	wantAll(t, text, "added cost, a, b, c\n", "  needs a full refresh\n    revenue   models/revenue.sql:1\n    forecast  models/forecast.sql:1\n")
+	if excerpts := strings.Count(text, "> 2 |"); excerpts != 1 {
+		t.Errorf("two errors on a line have %d excerpts", excerpts)
+	}
+}
+
 func TestDryRunIsNotAPass(t *testing.T) {
 	f := analysed()
 	f.Plan.Errors, f.Plan.Warnings = nil, nil
@@ -150,7 +167,8 @@ func TestAnnotationsStayWithinWhatGitHubShows(t *testing.T) {
 func TestFigures(t *testing.T) {
 	for _, c := range [][2]string{
 		{figure(""), "NULL"}, {figure("1234567.500"), "1,234,567.5"}, {figure("-123456"), "-123,456"}, {figure("-0.00001"), "-0.00001"},
-		{figure("3.14159265"), "3.1415"}, {figure("1.5e+30"), "1.5e+30"}, {figure("99999999999999999999"), "99999999999999999999"},
+		{figure("3.14159265"), "3.1416"}, {figure("1.5e+30"), "1.5e+30"}, {figure("99999999999999999999"), "99,999,999,999,999,999,999"},
+		{figure("2025-01-31"), "2025-01-31"}, {strings.Join(nonEmpty(figures("1.00001", "1.00002")), " "), "1.00001 1.00002"},
 		{percent(12.34), "+12.3%"}, {percent(-0.004), "-0.004%"},
 	} {
 		if c[0] != c[1] {

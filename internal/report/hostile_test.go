@@ -98,7 +98,7 @@ func checkAnnotations(t *testing.T, r *Report, name string) {
 		}
 		marks = append(marks, unescape.Replace(parts[1]+" "+parts[2]))
 	}
-	if want := "models/" + name + ".sql " + name + ": breaking edit: adds a filter"; len(marks) != len(r.marks()) || !slices.Contains(marks, want) {
+	if want := "models/" + name + ".sql " + name + ": breaking edit: adds a filter (line 2)"; len(marks) != len(r.marks()) || !slices.Contains(marks, want) {
 		t.Errorf("the annotations are %q", marks)
 	}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/xml"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/validate"
@@ -94,7 +95,7 @@ func (r *Report) junitNodes() []junitCase {
 	}
 	for _, result := range r.results() {
 		c := named(result.Name)
-		c.Output = joinEach(append([]string{resultOutcome(result).look().Word}, resultLines(result)...), "\n", printable)
+		c.Output = joinEach(slices.Concat([]string{resultOutcome(result).look().Word}, resultLines(result), remarks(result)), "\n", printable)
 		if result.Status == validate.NotRun {
 			r.markNotRun(c, result.Message)
 		}

@@ -1,11 +1,14 @@
 package report
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/classify"
 	"github.com/sqlimpact/sqlimpact/internal/validate"
+	"github.com/sqlimpact/sqlimpact/internal/validate/compare"
 )
 
 // The most bytes of Markdown that each place takes.
@@ -94,12 +97,13 @@ func droppedNote(dropped []section) markup {
 
 func (r *Report) markdownHeading() markup {
 	icon := map[tone]markup{toneGood: "✅", toneDoubtful: "⚠️", toneBad: "❌"}[r.Verdict.tone()]
-	if r.Verdict.tone() == toneGood && !r.validated() && len(r.Validate) > 0 {
-		// A tick would say that the data is fine, and no one has looked.
+	if r.Verdict.tone() == toneGood && (!r.validated() && len(r.Validate) > 0 || r.removesSomething()) {
+		// A tick would say that all is well, and no one has looked.
 		icon = "🔎"
 	}
 	heading := "### " + icon + " sqlimpact: " + prose(r.Verdict.Summary) + "\n\n" +
 		"**" + prose(r.Verdict.sentence()) + "** " + code(r.Base) + " → " + code(r.Head) + ", with " + code("--fail-on "+r.Verdict.FailOn) + ".\n"
+	heading += r.largestMove()
 	if r.Outcome != nil && r.DryRun {
 		heading += "\nThis was a dry run: nothing was built.\n"
 	}
@@ -108,6 +112,29 @@ func (r *Report) markdownHeading() markup {
 		heading += "\nIf the change is intended, say why in the pull request's description:\n\n" + fence("", "text", lines)
 	}
 	return heading
+}
+
+// largestMove names the total that moved most, which is what a reviewer most wants to know of the data.
+func (r *Report) largestMove() markup {
+	var largest compare.Aggregate
+	var name string
+	for _, result := range r.results() {
+		for _, a := range result.Aggregates {
+			if result.Status == validate.Different && !result.OnlyNoise() && isTotal(a) && math.Abs(a.Percent) > math.Abs(largest.Percent) {
+				largest, name = a, result.Name
+			}
+		}
+	}
+	if name == "" {
+		return ""
+	}
+	base, head := figures(largest.Base, largest.Head)
+	return "\nLargest move: the sum of " + code(name+"."+largest.Column) + " goes from " + prose(base+" to "+head) + " (**" + markup(percent(largest.Percent)) + "**).\n"
+}
+
+// removesSomething reports whether a node is gone, which no comparison shows and readers outside dbt will notice.
+func (r *Report) removesSomething() bool {
+	return slices.ContainsFunc(r.Changes, func(change classify.Change) bool { return change.Status == "removed" })
 }
 
 // listSections shows the first rows of a list or a table, and folds the rest into a section of their own.
@@ -127,32 +154,45 @@ func listSections(title string, header markup, rows []markup) []section {
 }
 
 func findingSections(title string, findings []Finding) []section {
-	return listSections(title, "", each(findings, func(finding Finding) markup {
-		subject := joinMarkup(" in ", []markup{code(finding.Name), code(place(finding.File, finding.Line))})
-		if subject == "" {
-			subject = "The project"
+	const namesInARow = 20
+	var rows []markup
+	for _, group := range alike(findings) {
+		for chunk := range slices.Chunk(group, namesInARow) {
+			rows = append(rows, findingRow(chunk))
 		}
-		row := "- " + subject + ": " + prose(finding.Message)
-		if finding.Acknowledged != "" {
-			row += " (acknowledged)"
-		}
-		if len(finding.Excerpt) > 0 {
-			return row + "\n" + fence(indent, "sql", finding.excerptText())
-		}
-		return row + "\n"
-	}))
+	}
+	return listSections(title, "", rows)
+}
+
+// findingRow tells what some findings have in common.
+func findingRow(group []Finding) markup {
+	finding := group[0]
+	subject := codeList(each(group, func(f Finding) string { return f.Name }), len(group))
+	// A path is long, and only an error or a note on the project sends the reader to it.
+	if finding.Level == LevelError || finding.Name == "" {
+		subject = joinMarkup(" in ", []markup{subject, code(place(finding.File, finding.Line))})
+	}
+	row := "- " + cmp.Or(subject, "The project") + ": " + prose(finding.Message)
+	if finding.Acknowledged != "" {
+		row += " (acknowledged)"
+	}
+	if len(finding.Excerpt) > 0 {
+		return row + "\n" + fence(indent, "sql", finding.excerptText())
+	}
+	return row + "\n"
 }
 
 func (r *Report) editSections() []section {
-	const shownReasons = 4
+	const shown = 4
 	icons := map[classify.Class]markup{classify.Breaking: "🔴", classify.PartialBreaking: "🟡", classify.NonBreaking: "🟢"}
 	return listSections("Edits", tableHeader("Edit", "Class", "Columns", "Why"), each(r.editsByClass(), func(change classify.Change) markup {
-		reasons := each(change.Reasons, reasonText)
-		if len(reasons) > shownReasons+1 {
-			reasons = append(reasons[:shownReasons], "and "+number(len(reasons)-shownReasons)+" more")
-		}
 		name := joinMarkup(" → ", []markup{code(change.OldName), code(change.Name)})
-		return tableRow(name, icons[change.Class]+"&nbsp;"+prose(string(change.Class)), lines(columnChangesText(change.Columns)), lines(reasons))
+		columns := each(columnGroups(change), func(g columnGroup) markup { return markup(g.change) + " " + codeList(g.names, shown) })
+		reasons := widerReasons(change)
+		if len(reasons) == 0 && change.Class != classify.Breaking {
+			reasons = []string{"it keeps the rows and the other columns"}
+		}
+		return tableRow(name, icons[change.Class]+"&nbsp;"+prose(string(change.Class)), joinMarkup("<br>", columns), lines(firstLines(reasons, shown, " more")))
 	}))
 }
 
@@ -160,10 +200,10 @@ func (r *Report) dataSections() []section {
 	if r.Outcome == nil {
 		return nil
 	}
-	sections := listSections("Data", tableHeader("Model", "Result", "What changed"), each(r.resultsByOutcome(), func(result *validate.Result) markup {
+	sections := listSections("Data", tableHeader("Model", "Result", "What changed", "Tests passing"), each(r.resultsByOutcome(), func(result *validate.Result) markup {
 		look := resultOutcome(result).look()
-		status := joinMarkup("<br>", []markup{markup(look.emoji + "&nbsp;" + look.Word), prose(testsText(result))})
-		return tableRow(code(result.Name), status, lines(resultLines(result)))
+		changed := joinMarkup("<br>", []markup{lines(resultLines(result)), small(remarks(result))})
+		return tableRow(code(result.Name), markup(look.emoji+"&nbsp;"+look.Word), changed, prose(testsScore(result)))
 	}))
 	return append(sections, listSections("Notes", "", each(r.Notes, func(note string) markup {
 		return "- The run: " + prose(note) + "\n"
@@ -172,7 +212,7 @@ func (r *Report) dataSections() []section {
 
 func (r *Report) graphSections() []section {
 	d := r.diagram()
-	if len(d.vertices) < 2 {
+	if !slices.ContainsFunc(d.vertices, func(v vertex) bool { return len(v.parents) > 0 }) {
 		return nil
 	}
 	return []section{{"the graph", needSecond, "#### What the edits reach\n\n" + fence("", "mermaid", d.mermaid(commentVertices))}}
@@ -202,12 +242,21 @@ func (r *Report) foldedSections() []section {
 	return sections
 }
 
+// figureTables gives a table of each kind, with the rows of every model.
 func (r *Report) figureTables() []markup {
 	var tables []markup
-	for _, result := range r.resultsByOutcome() {
-		for _, t := range resultTables(result) {
-			rows := each(t.Rows, func(row []string) markup { return tableRow(each(row, prose)...) })
-			tables = append(tables, "\n"+markup(t.Title)+" of "+code(result.Name)+"\n\n"+tableHeader(t.Header...)+joinMarkup("", rows))
+	for _, tableOf := range []func(*validate.Result) table{figureTable, sampleTable} {
+		var header markup
+		var rows []markup
+		for _, result := range r.resultsByOutcome() {
+			t := tableOf(result)
+			header = tableHeader(append([]string{"Model"}, t.Header...)...)
+			for _, row := range t.Rows {
+				rows = append(rows, tableRow(append([]markup{code(result.Name)}, each(row, prose)...)...))
+			}
+		}
+		if len(rows) > 0 {
+			tables = append(tables, header+joinMarkup("", rows)+"\n")
 		}
 	}
 	return tables

@@ -17,7 +17,9 @@ func prose(text string) markup {
 	var out, run []string
 	flush := func() {
 		if len(run) > 0 {
-			out = append(out, string(code(strings.Join(run, " "))))
+			words := strings.Join(run, " ")
+			inner := strings.TrimRight(words, ",;")
+			out = append(out, string(code(inner))+words[len(inner):])
 			run = nil
 		}
 	}
@@ -99,6 +101,19 @@ func joinMarkup(separator string, parts []markup) markup {
 	return markup(joinSet(separator, each(parts, func(part markup) string { return string(part) })...))
 }
 
+// codeList lists names, and counts those past the first few.
+func codeList(names []string, shown int) markup {
+	return markup(strings.Join(firstLines(each(names, func(name string) string { return string(code(name)) }), shown, " more"), ", "))
+}
+
+// small sets lines in small print.
+func small(texts []string) markup {
+	if len(texts) == 0 {
+		return ""
+	}
+	return "<sub>" + lines(texts) + "</sub>"
+}
+
 // lines stacks plain lines in one cell.
 func lines(texts []string) markup { return joinMarkup("<br>", each(texts, prose)) }
 
@@ -113,5 +128,5 @@ func tableHeader(titles ...string) markup {
 
 // fold hides a body behind a title of our own words.
 func fold(title string, body markup) markup {
-	return "<details><summary>" + markup(title) + "</summary>\n\n" + body + "\n</details>\n"
+	return "<details><summary>" + markup(title) + "</summary>\n\n" + markup(strings.TrimRight(string(body), "\n")) + "\n\n</details>\n"
 }

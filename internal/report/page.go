@@ -49,6 +49,7 @@ type pageItem struct {
 	Tag     string   `json:"tag,omitempty"`
 	Place   string   `json:"place,omitempty"`
 	Lines   []string `json:"lines,omitempty"`
+	Remarks []string `json:"remarks,omitempty"`
 	Excerpt string   `json:"excerpt,omitempty"`
 }
 

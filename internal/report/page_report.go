@@ -106,7 +106,7 @@ func (r *Report) addEdits(p *page) {
 		}
 	}
 	p.addList("Edits", each(r.editsByClass(), func(change classify.Change) pageItem {
-		return pageItem{Name: change.Name, Tag: string(change.Class), Lines: each(change.Reasons, reasonText)}
+		return pageItem{Name: change.Name, Tag: string(change.Class), Lines: editLines(change)}
 	}))
 }
 
@@ -115,10 +115,11 @@ func (r *Report) addResults(p *page) {
 		n := p.node(result.Name)
 		n.Tables = resultTables(result)
 		for _, column := range result.Columns {
-			n.note(column.Name, "differs in "+count(column.Changed, "row", "rows"))
+			n.note(column.Name, differsText(column))
 		}
-		lines := append(resultLines(result), nonEmpty(testsText(result))...)
-		return pageItem{Name: result.Name, Tag: resultOutcome(result).look().Word, Lines: lines}
+		return pageItem{
+			Name: result.Name, Tag: resultOutcome(result).look().Word, Place: testsText(result), Lines: resultLines(result), Remarks: remarks(result),
+		}
 	}))
 	if r.Outcome != nil {
 		p.addList("Notes", each(r.Notes, func(note string) pageItem { return pageItem{Lines: []string{note}} }))

@@ -6,7 +6,7 @@ import "strings"
 const (
 	slackMaxLines = 5
 	// slackMaxLine leaves room for every character to become &amp;.
-	slackMaxLine = 110
+	slackMaxLine = 95
 )
 
 // SlackMessage is the body of a request to an incoming webhook.
@@ -40,11 +40,8 @@ func (r *Report) Slack(repository, link string) SlackMessage {
 	message := SlackMessage{Text: title, Blocks: []slackBlock{plainBlock(title + ": " + escape(r.Verdict.Summary))}}
 
 	lines := each(r.Verdict.failures(), func(finding Finding) string { return "• " + escape(finding.text()) })
-	if len(lines) > slackMaxLines {
-		lines = append(lines[:slackMaxLines], "and "+number(len(lines)-slackMaxLines)+" more")
-	}
 	if len(lines) > 0 {
-		message.Blocks = append(message.Blocks, plainBlock(strings.Join(lines, "\n")))
+		message.Blocks = append(message.Blocks, plainBlock(strings.Join(firstLines(lines, slackMaxLines, " more"), "\n")))
 	}
 	if link != "" {
 		message.Blocks = append(message.Blocks, slackBlock{"section", slackText{Type: "mrkdwn", Text: "<" + entities.Replace(link) + "|Open the report>"}})

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/validate"
@@ -19,37 +20,25 @@ type table struct {
 
 // resultTables gives the figures behind a result.
 func resultTables(result *validate.Result) []table {
-	var tables []table
-	for _, t := range []table{aggregateTable(result), profileTable(result), sampleTable(result)} {
-		if len(t.Rows) > 0 {
-			tables = append(tables, t)
-		}
-	}
-	return tables
+	return slices.DeleteFunc([]table{figureTable(result), sampleTable(result)}, func(t table) bool { return len(t.Rows) == 0 })
 }
 
-func aggregateTable(result *validate.Result) table {
-	t := table{Title: "Aggregates", Header: []string{"Figure", "Base", "Head", "Change"}}
+// figureTable holds the aggregates and the parts of the columns' profiles that differ.
+func figureTable(result *validate.Result) table {
+	t := table{Title: "Figures", Header: []string{"Figure", "Base", "Head", "Change"}}
 	for _, aggregate := range result.Aggregates {
-		name := aggregate.Function + " of " + cmp.Or(aggregate.Column, "rows")
-		if aggregate.Group != "" {
-			name += ", by " + strings.Join(result.GroupBy, ", ") + ": " + aggregate.Group
+		if isMeaningful(aggregate) {
+			t.Rows = append(t.Rows, aggregateRow(result, aggregate))
 		}
-		t.Rows = append(t.Rows, []string{name, figure(aggregate.Base), figure(aggregate.Head), percent(aggregate.Percent)})
 	}
-	return t
-}
-
-func profileTable(result *validate.Result) table {
-	t := table{Title: "Profile", Header: []string{"Figure", "Base", "Head"}}
 	for _, profile := range result.Profiles {
 		add := func(name string, read func(compare.Statistics) string) {
 			base, head := "", read(profile.Head)
 			if profile.Base != nil {
 				base = read(*profile.Base)
 			}
-			if base != "" || head != "" {
-				t.Rows = append(t.Rows, []string{name + " of " + profile.Column, base, head})
+			if base != head {
+				t.Rows = append(t.Rows, []string{name + " of " + profile.Column, base, head, ""})
 			}
 		}
 		add("nulls", func(s compare.Statistics) string { return number(s.Nulls) })
@@ -60,6 +49,15 @@ func profileTable(result *validate.Result) table {
 		})
 	}
 	return t
+}
+
+func aggregateRow(result *validate.Result, aggregate compare.Aggregate) []string {
+	name := aggregate.Function + " of " + cmp.Or(aggregate.Column, "rows")
+	if aggregate.Group != "" {
+		name += " by " + strings.Join(result.GroupBy, ", ") + " (" + aggregate.Group + ")"
+	}
+	base, head := figures(aggregate.Base, aggregate.Head)
+	return []string{name, base, head, percent(aggregate.Percent)}
 }
 
 func sampleTable(result *validate.Result) table {

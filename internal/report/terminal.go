@@ -77,19 +77,10 @@ func (t *terminal) heading(text string) {
 	t.line(span{text, bold})
 }
 
-// columns writes rows with their cells aligned. A column that is empty throughout takes no room, and a cell that is far
-// wider than usual pushes its own row along, not all of them.
+// columns writes rows with their cells aligned. A column that is empty throughout takes no room.
 func (t *terminal) columns(indent string, rows [][]span) {
-	const maxWidth, gap = 48, 2
-	var widths []int
-	for _, row := range rows {
-		for i, cell := range row {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = max(widths[i], min(displayWidth(cell.text), maxWidth))
-		}
-	}
+	const gap = 2
+	widths := columnWidths(rows)
 	var line []span
 	for _, row := range rows {
 		line = line[:0]
@@ -105,6 +96,30 @@ func (t *terminal) columns(indent string, rows [][]span) {
 		}
 		t.line(line...)
 	}
+}
+
+// columnWidths leaves out a cell that is far wider than its column's usual one, so that it pushes along only its own row.
+func columnWidths(rows [][]span) []int {
+	const slack = 24
+	var cells [][]int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(cells) {
+				cells = append(cells, nil)
+			}
+			if cell.text != "" {
+				cells[i] = append(cells[i], displayWidth(cell.text))
+			}
+		}
+	}
+	return each(cells, func(widths []int) int {
+		if len(widths) == 0 {
+			return 0
+		}
+		slices.Sort(widths)
+		beyond, _ := slices.BinarySearch(widths, widths[len(widths)/2]+slack+1)
+		return widths[beyond-1]
+	})
 }
 
 func displayWidth(text string) int {

@@ -44,12 +44,8 @@ func (r *Report) textEdits(t *terminal) {
 	inks := map[classify.Class]ink{classify.Breaking: red, classify.PartialBreaking: yellow, classify.NonBreaking: green}
 	var rows [][]span
 	for _, change := range r.editsByClass() {
-		lines := each(change.Reasons, reasonText)
-		if columns := columnChangesText(change.Columns); len(columns) > 0 {
-			lines = append(lines, "columns: "+strings.Join(columns, "; "))
-		}
 		subject := []span{{string(change.Class), inks[change.Class]}, {renamedText(change.OldName, change.Name), bold}}
-		rows = append(rows, hanging(subject, append(inked(dim, change.File), inked(plain, lines...)...))...)
+		rows = append(rows, hanging(subject, append(inked(dim, change.File), inked(plain, editLines(change)...)...))...)
 	}
 	t.section("Edits", rows)
 }
@@ -67,7 +63,7 @@ func (r *Report) textData(t *terminal) {
 	var rows [][]span
 	for _, result := range r.resultsByOutcome() {
 		look := resultOutcome(result).look()
-		details := slices.Concat(inked(plain, resultLines(result)...), inked(dim, askedForFigures(result)...), inked(dim, testsText(result)))
+		details := slices.Concat(inked(plain, resultLines(result)...), inked(plain, askedForFigures(result)...), inked(dim, remarks(result)...), inked(dim, testsText(result)))
 		rows = append(rows, hanging([]span{{look.Word, look.ink}, {result.Name, bold}}, details)...)
 	}
 	t.section("Data", rows)
@@ -79,8 +75,9 @@ func (r *Report) textData(t *terminal) {
 // askedForFigures gives the figures that a result holds only if the user asked for them: groups and sample rows.
 func askedForFigures(result *validate.Result) []string {
 	var lines []string
-	for i, row := range aggregateTable(result).Rows {
-		if result.Aggregates[i].Group != "" {
+	for _, aggregate := range result.Aggregates {
+		if aggregate.Group != "" && isMeaningful(aggregate) {
+			row := aggregateRow(result, aggregate)
 			lines = append(lines, row[0]+": "+row[1]+" → "+row[2]+" ("+row[3]+")")
 		}
 	}
@@ -111,7 +108,14 @@ func (t *terminal) findings(title string, color ink, findings []Finding) {
 	if len(findings) > 0 {
 		t.heading(title)
 	}
-	for _, finding := range findings {
+	for _, group := range alike(findings) {
+		finding := group[0]
+		if len(group) > 1 {
+			finding.Name = ""
+			t.line(span{indent + finding.text(), color})
+			t.columns(indent+indent, each(group, func(f Finding) []span { return []span{{f.Name, bold}, {place(f.File, f.Line), dim}} }))
+			continue
+		}
 		at := place(finding.File, finding.Line)
 		if at != "" {
 			at += ": "

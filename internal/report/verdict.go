@@ -182,8 +182,8 @@ func (r *Report) reachSummary() string {
 			}
 		}
 		return number(ran) + " of " + radius + " validated"
-	case len(r.Validate) == 1:
-		return "1 of " + radius + " needs validating"
+	case len(r.Validate) == 1 || len(r.Radius) == 1:
+		return number(len(r.Validate)) + " of " + radius + " needs validating"
 	default:
 		return number(len(r.Validate)) + " of " + radius + " need validating"
 	}

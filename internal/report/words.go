@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,8 +47,9 @@ func clip(text string, limit int) string {
 }
 
 // number groups digits in thousands.
-func number[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
+func number[N int | int64](n N) string { return grouped(strconv.FormatInt(int64(n), 10)) }
+
+func grouped(digits string) string {
 	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
@@ -70,13 +72,44 @@ func percent(value float64) string {
 	return fmt.Sprintf("%+.1f%%", value)
 }
 
+// figures makes two decimal texts easy to read, unless that would make them look equal.
+func figures(base, head string) (string, string) {
+	if figure(base) == figure(head) && base != head {
+		return base, head
+	}
+	return figure(base), figure(head)
+}
+
+// figure groups and rounds decimal text. The JSON and CSV formats keep every digit.
+func figure(decimal string) string {
+	const places = 4
+	if decimal == "" {
+		return null
+	}
+	// With an exponent, a short text can stand for a number of any length.
+	value, isNumber := new(big.Rat), strings.Trim(decimal, "-.0123456789") == ""
+	if isNumber {
+		_, isNumber = value.SetString(decimal)
+	}
+	whole, fraction, _ := strings.Cut(value.FloatString(places), ".")
+	if fraction = strings.TrimRight(fraction, "0"); !isNumber || strings.Trim(whole, "-0")+fraction == "" {
+		return decimal
+	}
+	return joinSet(".", grouped(whole), fraction)
+}
+
+// firstLines keeps the first lines and counts the rest, if that saves any.
+func firstLines(lines []string, shown int, more string) []string {
+	if len(lines) <= shown+1 {
+		return lines
+	}
+	return append(lines[:shown:shown], "and "+number(len(lines)-shown)+more)
+}
+
 // some lists the first few items and counts the rest.
 func some(items []string) string {
 	const shown = 6
-	if len(items) <= shown+1 {
-		return strings.Join(items, ", ")
-	}
-	return strings.Join(items[:shown], ", ") + " and " + number(len(items)-shown) + " more"
+	return strings.Join(firstLines(items, shown, " more"), ", ")
 }
 
 func each[T, U any](items []T, convert func(T) U) []U {

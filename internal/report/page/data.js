@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{word: string, fill: string, stroke: string}} Look
- * @typedef {{name?: string, tag?: string, place?: string, lines?: string[], excerpt?: string}} Item
+ * @typedef {{name?: string, tag?: string, place?: string, lines?: string[], remarks?: string[], excerpt?: string}} Item
  * @typedef {{title: string, items: Item[]}} List
  * @typedef {{title: string, header: string[], rows: string[][]}} Table
  * @typedef {{name: string, from?: number[], note?: string}} Column

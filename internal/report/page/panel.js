@@ -24,6 +24,7 @@ function listItem(item) {
     "item",
     element("div", "heading", Boolean(item.name) && name, tag(item.tag), item.place && element("span", "place", item.place)),
     ...(item.lines ?? []).map((line) => element("div", "", line)),
+    ...(item.remarks ?? []).map((line) => element("div", "hint", line)),
     item.excerpt && element("pre", "", item.excerpt),
   );
 }

@@ -3,10 +3,10 @@
   <testsuite name="models" tests="7" failures="2" errors="0" skipped="4">
     <testcase name="customers" classname="sqlimpact.models">
       <skipped message="not run against data"></skipped>
-      <system-out>its own edit&#xA;models/customers.sql:2: customers: partial-breaking edit: removes column fax (acknowledged: fax is retired)</system-out>
+      <system-out>its own edit&#xA;models/customers.sql:2: customers: partial-breaking edit: removes column fax (line 2) (acknowledged: fax is retired)</system-out>
     </testcase>
     <testcase name="orders" classname="sqlimpact.models" file="models/orders.sql">
-      <failure message="breaking edit: adds a filter">models/orders.sql:2: orders: breaking edit: adds a filter</failure>
+      <failure message="breaking edit: adds a filter (line 2)">models/orders.sql:2: orders: breaking edit: adds a filter (line 2)</failure>
       <system-out>its own edit</system-out>
     </testcase>
     <testcase name="mailing" classname="sqlimpact.models" file="models/mailing.sql">
