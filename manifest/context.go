@@ -61,6 +61,7 @@ type findings struct {
 	standIns []string
 	// assumedAbsent is set once the path has taken another table not to exist.
 	assumedAbsent bool
+	metDisabled   bool
 	// statements were sent to the warehouse.
 	statements          []string
 	opaque, approximate *Note

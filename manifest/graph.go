@@ -230,12 +230,13 @@ func (p *Project) digestGraph() Digest {
 	sum := newDigester()
 	for _, node := range p.Nodes {
 		d := node.definition
-		sum = sum.text(node.ID, node.File, node.Place, node.Text).text(node.Parents...).digest(node.Docs, d.found.sums.exact)
+		own := newDigester().text(node.ID, node.File, node.Place).text(node.Parents...).digest(node.Docs, d.found.sums.exact, d.reach.exact)
 		if d.patch != nil {
 			for _, test := range d.patch.tests {
-				sum = sum.digest(test.sum)
+				own = own.digest(test.sum)
 			}
 		}
+		sum = sum.digest(own.sum())
 	}
 	return sum.sum()
 }

@@ -136,7 +136,7 @@ func findTwins(all []*links) {
 		}
 	}
 	for _, l := range all {
-		if l.node.Kind != Source || l.node.external != nil {
+		if l.node.Kind != Source || l.node.External != "" {
 			continue
 		}
 		wanted := l.node.Relation

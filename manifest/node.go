@@ -48,6 +48,9 @@ type Node struct {
 	// Twin is the ID of the seed or model that builds the very table that this source names.
 	Twin string
 
+	// External is the SQL that dbt-duckdb puts in place of a source's table, from its external_location.
+	External string
+
 	// Parents are the IDs that any rendering refers to, hooks included, sorted. Only nodes that exist are listed.
 	Parents []string
 	// Dormant marks a node that is disabled in the default run but enabled in some other.

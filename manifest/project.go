@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/sqlimpact/sqlimpact/internal/dbtlib"
-	"github.com/sqlimpact/sqlimpact/internal/jinja"
 	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
 )
 
@@ -208,8 +207,6 @@ type definition struct {
 	needs, mayNeed []reference
 	// compiled is the SQL of a node that came from a manifest.json.
 	compiled *compiledSQL
-	// external is the file or call that dbt-duckdb reads in place of a source's table.
-	external jinja.Value
 }
 
 type state uint8

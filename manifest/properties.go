@@ -229,6 +229,6 @@ func (d *definition) placeExternal() {
 	if !strings.Contains(location, "(") && !strings.HasPrefix(location, "'") {
 		location = "'" + location + "'"
 	}
-	d.external = jinja.String(location)
+	d.External = location
 	d.Place += " at " + location + " from " + spell(get("external_location"))
 }

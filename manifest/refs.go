@@ -112,6 +112,7 @@ func (s *session) refer(state *jinja.State, function string, args jinja.Args) (j
 	case found == nil:
 		return nil, jinja.Errorf("%s names a node that does not exist", target)
 	case found.state == disabled || found.state == dormant && found.active(s.path) == nil:
+		s.metDisabled = true
 		return nil, jinja.Errorf("%s names a node that is disabled", target)
 	case s.compilation == nil && found.ID != s.node.ID && !slices.Contains(s.parents, found.ID):
 		s.fallBack(state, fmt.Sprintf("dbt cannot see %s while it parses; add the line `-- depends_on: {{ %[1]s }}`", target))
@@ -126,8 +127,8 @@ func (s *session) hand(d *definition) (jinja.Value, error) {
 		place, moved = s.compilation.place(d)
 	}
 	if s.compilation != nil && !moved {
-		if d.external != nil {
-			return d.external, nil
+		if d.External != "" {
+			return jinja.String(d.External), nil
 		}
 		if jinja.HasTags(place.Database + place.Schema + place.Identifier) {
 			return nil, jinja.Unsupportedf("the place of %s cannot be worked out; set the vars and environment variables that %s reads", d.Name, d.File)

@@ -82,6 +82,8 @@ func (r *renderer) variant(node *definition, path *branch.Path) *Variant {
 		for _, name := range s.untracked() {
 			variant.Symbols = append(variant.Symbols, Symbol{-1, -1, name})
 		}
+	case s.metDisabled && d.Kind == Test: // dbt disables a test with the node that it reads.
+		variant.Disabled = true
 	case certain(err) && s.opaque == nil && !s.assumedAbsent && !d.pkg.project.partial && len(d.pkg.project.unread) == 0:
 		variant.Failure = d.errorNote(err)
 	default:
