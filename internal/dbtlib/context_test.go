@@ -1,7 +1,6 @@
 package dbtlib
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -12,10 +11,6 @@ const prelude = `{% set re, dt, pytz, it = modules.re, modules.datetime, modules
 {% set r, d = api.Relation.create('db', 's', 't', type='table'), dt.datetime(2024, 2, 29, 13, 5, 9) -%}`
 
 func TestContextMatchesDbt(t *testing.T) {
-	data, err := os.ReadFile("testdata/context.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
 	_, env := host(t, "postgres")
 	lookup := env.Lookup
 	env.Lookup = func(name string) jinja.Value {
@@ -24,7 +19,7 @@ func TestContextMatchesDbt(t *testing.T) {
 		}
 		return lookup(name)
 	}
-	for _, paragraph := range strings.Split(strings.TrimSpace(string(data)), "\n\n")[1:] {
+	for _, paragraph := range paragraphs(t, "context.txt") {
 		expression, want, _ := strings.Cut(paragraph, "\n")
 		got := "error"
 		output, err := render(env, prelude+"{{ "+expression+" }}")
@@ -90,4 +85,18 @@ func TestCopyOfARelationNamesItsNodeUntilAPartChanges(t *testing.T) {
 			t.Errorf("%s: got %#v, %v", source, v, err)
 		}
 	}
+}
+
+func FuzzContext(f *testing.F) {
+	for _, paragraph := range append(paragraphs(f, "context.txt"), paragraphs(f, "macros.txt")...) {
+		expression, _, _ := strings.Cut(paragraph, "\n")
+		f.Add(expression)
+	}
+	_, env := host(f, "postgres")
+	env.Budget = jinja.Budget{Steps: 20_000, Bytes: 1 << 20}
+	f.Fuzz(func(t *testing.T, expression string) {
+		if _, err := render(env, prelude+"{{ "+expression+" }}"); err != nil && strings.Contains(err.Error(), ": internal error") {
+			t.Fatal(err)
+		}
+	})
 }

@@ -13,7 +13,7 @@ import (
 const adapterNames = "postgres duckdb redshift snowflake bigquery databricks trino"
 
 // host supplies what a project would.
-func host(t *testing.T, name string) (*Adapter, *jinja.Env) {
+func host(t testing.TB, name string) (*Adapter, *jinja.Env) {
 	t.Helper()
 	a, err := NewAdapter(name)
 	if err != nil {
@@ -60,13 +60,19 @@ func render(env *jinja.Env, source string) (*jinja.Output, error) {
 	return template.Render(env)
 }
 
-func TestMacrosGiveTheTokensOfDbt(t *testing.T) {
-	data, err := os.ReadFile("testdata/macros.txt")
+// paragraphs reads a file of cases, without its heading.
+func paragraphs(t testing.TB, file string) []string {
+	t.Helper()
+	data, err := os.ReadFile("testdata/" + file)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return strings.Split(strings.TrimSpace(string(data)), "\n\n")[1:]
+}
+
+func TestMacrosGiveTheTokensOfDbt(t *testing.T) {
 	token := regexp.MustCompile(`'[^']*'|\w+|\S`)
-	for _, paragraph := range strings.Split(strings.TrimSpace(string(data)), "\n\n")[1:] {
+	for _, paragraph := range paragraphs(t, "macros.txt") {
 		call, results, _ := strings.Cut(paragraph, "\n")
 		for result := range strings.Lines(results) {
 			adapters, want, _ := strings.Cut(result, ": ")
