@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"slices"
 
 	"github.com/sqlimpact/sqlimpact/lineage"
 	"github.com/sqlimpact/sqlimpact/manifest"
@@ -55,9 +54,9 @@ func Compare(base, head *manifest.Project, options lineage.Options) *Plan {
 	plan := &Plan{
 		Changes: []Change{}, Radius: []string{}, Validate: []Kept{}, Build: []Entry{}, Pruned: []Entry{},
 		Errors: []lineage.Problem{}, Warnings: []Warning{}, Unknowns: lineage.ProjectProblems(head), Exposures: []Exposure{}, Tests: []Test{},
-		Base: base, Head: head, BaseGraph: lineage.New(base, options),
+		Base: base, Head: head,
 	}
-	plan.HeadGraph = plan.BaseGraph.Next(head)
+	plan.BaseGraph, plan.HeadGraph = lineage.Pair(base, head, options)
 	c := &comparison{Plan: plan, options: options, pairs: map[string]*pair{}}
 
 	removed := c.findEdits()
@@ -81,15 +80,14 @@ func (p *Plan) Identical(id string) bool {
 
 // findRadius adds the descendants, in either revision, of the nodes that were edited.
 func (c *comparison) findRadius() {
-	reached := func(id string) bool { return c.pairs[id] != nil }
-	for grew := true; grew; {
-		grew = false
-		for _, project := range []*manifest.Project{c.Base, c.Head} {
-			for _, node := range project.Nodes {
-				if !reached(node.ID) && slices.ContainsFunc(lineage.Inputs(node), reached) {
-					c.pairs[node.ID], grew = &pair{base: c.Base.Node(node.ID), head: c.Head.Node(node.ID)}, true
-				}
-			}
+	reached := make(map[string]bool, len(c.pairs))
+	for id := range c.pairs {
+		reached[id] = true
+	}
+	lineage.AddDescendants(reached, c.Base, c.Head)
+	for id := range reached {
+		if c.pairs[id] == nil {
+			c.pairs[id] = &pair{base: c.Base.Node(id), head: c.Head.Node(id)}
 		}
 	}
 	var nodes []*manifest.Node

@@ -8,6 +8,7 @@ package lineage
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -33,6 +34,8 @@ type Graph struct {
 	functions map[string]function
 	// earlier, if set, is a revision whose work this one shares.
 	earlier *Graph
+	// reach is nil unless the Graph is one of a Pair.
+	reach *reach
 
 	mutex sync.Mutex
 	slots map[string]*slot
@@ -57,11 +60,13 @@ func New(project *manifest.Project, options Options) *Graph {
 	return g
 }
 
-// Next returns the Graph of another revision of the project, which shares the work on what the two have in common.
-func (g *Graph) Next(project *manifest.Project) *Graph {
-	next := New(project, Options{Dialect: g.dialect})
-	next.scalars, next.earlier = g.scalars, g
-	return next
+// Pair returns the Graphs of two revisions of a project, made for comparing: they share the work on what the two
+// have in common, and read a node that cannot differ only as far as the comparison needs.
+func Pair(base, head *manifest.Project, options Options) (earlier, later *Graph) {
+	earlier, later = New(base, options), New(head, options)
+	earlier.reach = newReach(base, head)
+	later.reach, later.earlier = earlier.reach, earlier
+	return earlier, later
 }
 
 // Meaning returns the meaning of the node or test with the given ID, or nil if there is none.
@@ -83,10 +88,9 @@ func (g *Graph) resolve(id string, keep **reading) *slot {
 			return
 		}
 		var text *reading
-		var before *Meaning
 		if g.earlier != nil {
-			if old := g.earlier.project.Node(id); old != nil && old.Digest == node.Digest && old.Line == node.Line && old.Twin == node.Twin {
-				if before = g.earlier.resolve(id, &text).meaning; g.inputsAsBefore(node) {
+			if old := g.earlier.project.Node(id); g.outside(node) || old != nil && !g.reach.exact[id] && old.Digest == node.Digest && old.Line == node.Line {
+				if before := g.earlier.resolve(id, &text).meaning; g.inputsAsBefore(node) {
 					s.meaning, s.asBefore = before, true
 					return
 				}
@@ -98,7 +102,7 @@ func (g *Graph) resolve(id string, keep **reading) *slot {
 		if keep != nil {
 			*keep = text
 		}
-		s.meaning = (&inputs{Graph: g, node: node, parent: g.Meaning}).meaning(text)
+		s.meaning = g.evaluate(node, text)
 		if g.earlier != nil {
 			s.asBefore = Identical(g.earlier.Meaning(id), s.meaning)
 		}
@@ -108,7 +112,7 @@ func (g *Graph) resolve(id string, keep **reading) *slot {
 
 func (g *Graph) inputsAsBefore(node *manifest.Node) bool {
 	for _, id := range Inputs(node) {
-		if !g.resolve(id, nil).asBefore {
+		if g.reach.inside[id] && !g.resolve(id, nil).asBefore {
 			return false
 		}
 	}
@@ -123,7 +127,7 @@ func Inputs(node *manifest.Node) []string {
 	return node.Parents
 }
 
-// Prepare works out the meanings of the given nodes and of their ancestors on every core.
+// Prepare works out the meanings of the given nodes and of the ancestors that they need, on every core.
 func (g *Graph) Prepare(nodes []*manifest.Node) {
 	wanted := map[string]bool{}
 	for _, node := range nodes {
@@ -134,16 +138,18 @@ func (g *Graph) Prepare(nodes []*manifest.Node) {
 	for i := len(all) - 1; i >= 0; i-- {
 		if wanted[all[i].ID] {
 			queue = append(queue, all[i].ID)
+			symbols := g.startingSymbols(all[i])
 			for _, id := range Inputs(all[i]) {
-				wanted[id] = true
+				wanted[id] = wanted[id] || !slices.Contains(symbols, id)
 			}
 		}
 	}
 
-	// A node is rendered and parsed before its parents are waited for, so even a chain keeps the workers busy.
+	// A node is rendered and parsed before its parents are waited for, so even a chain keeps the cores busy.
+	// There are more workers than cores, since some are always waiting.
 	var taken atomic.Int64
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(queue)) {
+	for range min(2*runtime.GOMAXPROCS(0), len(queue)) {
 		workers.Go(func() {
 			for n := int(taken.Add(1)); n <= len(queue); n = int(taken.Add(1)) {
 				g.Meaning(queue[len(queue)-n])

@@ -63,6 +63,11 @@ func (r *resolver) join(j join, left, right joined, outer *scope) joined {
 		// What it reads from the left is relative to these rows.
 		right.rows = right.rows.subset("lateral", value{sum: left.rows.core}).keepingSingle(right.rows)
 	}
+	for _, input := range []joined{left, right} {
+		for _, t := range input.tables {
+			r.needInside(input.rows, t.relation)
+		}
+	}
 	var c condition
 	// evaluate reads the condition once both inputs have their sides.
 	evaluate := func(preserved, other joined) condition {
@@ -83,6 +88,10 @@ func (r *resolver) join(j join, left, right joined, outer *scope) joined {
 		result = semiJoin(strings.TrimPrefix(j.kind, "right "), right, left, evaluate)
 	default:
 		result.rows = otherJoin(j.kind, left, right, evaluate)
+	}
+	result.rows.keysFrom = nil
+	if left.rows.mayHaveKeys() && right.rows.mayHaveKeys() {
+		result.rows.keysFrom = slices.Concat(left.rows.keysFrom, right.rows.keysFrom)
 	}
 	result.rows.traits |= left.rows.traits | right.rows.traits
 	own := append(slices.Clone(c.terms), constantValue(j.kind))

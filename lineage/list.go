@@ -117,6 +117,7 @@ func (r *resolver) selectList(n *parser.Node, s *scope) *selectList {
 	list.columns, list.items = make([]column, 0, len(targets)), make([]item, 0, len(targets))
 	var has contents
 	for i := range targets {
+		r.limitColumns(len(list.columns), list.pos)
 		target := &targets[i]
 		node, name := target.Get("val"), target.Str("name")
 		if r.isStar(node) {
@@ -136,10 +137,7 @@ func (r *resolver) selectList(n *parser.Node, s *scope) *selectList {
 		}
 		has |= it.has
 	}
-	if len(list.columns) > maxColumns {
-		r.doubt(list.pos, "the query has more than %d columns", maxColumns)
-		return &selectList{shared: lost()}
-	}
+	r.limitColumns(len(list.columns), list.pos)
 	has |= (r.scan(n.Get("sortClause")) | r.scan(n.Get("windowClause"))) & hasAggregate
 	list.aggregated = has&hasAggregate != 0 || n.Get("groupClause") != nil || n.Get("havingClause") != nil
 	list.plain = !list.aggregated && has&hasBareColumn != 0
@@ -307,19 +305,22 @@ func (r *resolver) output(s *scope) *relation {
 
 // renameDuplicates keeps a name for its first column, and numbers the others.
 func (r *resolver) renameDuplicates(columns []column) {
-	taken := make(map[string]bool, len(columns))
+	// taken holds the number for each name's next namesake.
+	taken := make(map[string]int, len(columns))
 	var rests []column
 	for i := range columns {
 		c := &columns[i]
 		if c.isRest() {
 			rests = append(rests, *c)
+			r.limitColumns(len(rests)*len(columns)/100, -1)
 			continue
 		}
-		name := c.name
-		for n := 1; taken[r.names.key(c.name)]; n++ {
-			c.name = name + "_" + strconv.Itoa(n)
+		name, key := c.name, r.names.key(c.name)
+		for taken[r.names.key(c.name)] > 0 {
+			c.name = name + "_" + strconv.Itoa(taken[key])
+			taken[key]++
 		}
-		taken[r.names.key(c.name)] = true
+		taken[r.names.key(c.name)]++
 		for _, rest := range rests {
 			// An unknown column before this one may have the name, and would then keep it.
 			if !c.is(rowNumber) && !r.names.among(rest.vague.except, name) {

@@ -38,6 +38,10 @@ type inputs struct {
 	node   *manifest.Node
 	parent func(id string) *Meaning
 
+	// symbols holds the parents that are taken as symbols, and needed those that turned out to matter.
+	symbols map[string]*Meaning
+	needed  map[string]bool
+
 	result *Meaning
 	// this is the node's own stored table, once its SQL reads it.
 	this *relation
@@ -205,7 +209,11 @@ func (in *inputs) variant(v *manifest.Variant, tree *parser.Node, parseErr error
 func (r *resolver) run(tree *parser.Node) (rel *relation) {
 	// The tree has shapes beyond counting. One that we mishandle costs its model's precision, not the whole run.
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case fault:
+			r.faults = []fault{cause}
+		default:
 			r.faults = []fault{{pos: -1, message: fmt.Sprintf("this SQL has a form that is not analysed (%v)", cause)}}
 		}
 	}()

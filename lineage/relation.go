@@ -13,7 +13,7 @@ import (
 const Rest = "*"
 
 // maxColumns is well above any warehouse's limit. It stops a chain of `select *, *` from doubling without end.
-const maxColumns = 40_000
+const maxColumns = 20_000
 
 type column struct {
 	name string

@@ -68,6 +68,13 @@ func (r *resolver) record(f fault) {
 	}
 }
 
+// limitColumns gives up on a query that is too wide. The panic ends in resolver.run.
+func (r *resolver) limitColumns(count int, pos int32) {
+	if count > maxColumns {
+		panic(fault{pos: pos, message: fmt.Sprintf("a step of the query has more than %d columns", maxColumns)})
+	}
+}
+
 // lost stands in for a relation after a fault, and lets any name resolve so that one fault is reported once.
 func lost() *relation { return openRelation(value{}, origin{}) }
 

@@ -13,6 +13,8 @@ type rows struct {
 	filters []value
 	// keys are sets of values that no two rows share. An empty key means that there is one row at most.
 	keys [][]value
+	// keysFrom are the IDs of the symbols that could give more keys, if their SQL were read.
+	keysFrom []string
 	// single is whether the core has exactly one row.
 	single bool
 	traits traits
@@ -42,7 +44,7 @@ func (r rows) then(operator string, reads ...value) rows {
 // subset is then for a step that only drops or reorders rows.
 func (r rows) subset(operator string, reads ...value) rows {
 	result := r.then(operator, reads...)
-	result.keys = r.keys
+	result.keys, result.keysFrom = r.keys, r.keysFrom
 	return result
 }
 
@@ -90,6 +92,8 @@ func (r rows) keyWithin(values []value) (key []value, found bool) {
 	}
 	return nil, false
 }
+
+func (r rows) mayHaveKeys() bool { return len(r.keys)+len(r.keysFrom) > 0 }
 
 func (r rows) uniqueOn(values []value) bool {
 	_, found := r.keyWithin(values)

@@ -45,6 +45,8 @@ func (r *resolver) unionAll(n *parser.Node, left, right *relation) *relation {
 	pos := start(n.Get("rarg"))
 	result := &relation{rows: rows{core: digest("union", left.rows.sum(), right.rows.sum()), traits: left.rows.traits | right.rows.traits}}
 	result.rows.from = r.decide(combine(left.rows.from, right.rows.from), "union", pos, len(r.reads), value{sum: right.rows.sum()})
+	r.needInside(rows{}, left)
+	r.needInside(rows{}, right)
 	if n.Bool(parser.ByName) {
 		result.columns = r.pairByName(left, right)
 		return result

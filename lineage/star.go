@@ -56,6 +56,7 @@ func (r *resolver) star(n *parser.Node, from *scope) []column {
 
 // tableStar appends the columns of t.*.
 func (r *resolver) tableStar(t *table, columns []column) []column {
+	r.limitColumns(len(columns)+len(t.relation.columns), -1)
 	columns = slices.Grow(columns, len(t.relation.columns))
 	for i := range t.relation.columns {
 		columns = append(columns, t.column(i))

@@ -97,7 +97,7 @@ func (in *inputs) choose(condition manifest.Condition, a, b *relation) *relation
 	if x, y := a.rows.sum(), b.rows.sum(); x != y {
 		result.rows = rows{
 			core: c.value(value{sum: x}, value{sum: y}).sum, traits: a.rows.traits | b.rows.traits,
-			from: stepOver(result.rows.from, "condition on the run", c.question),
+			from: stepOver(result.rows.from, "condition on the run", c.question), keysFrom: slices.Concat(a.rows.keysFrom, b.rows.keysFrom),
 			keys: slices.DeleteFunc(slices.Clone(a.rows.keys), func(key []value) bool { return !b.rows.uniqueOn(key) }),
 		}
 	}
