@@ -40,6 +40,8 @@ type Dialect struct {
 	SetsInSelect bool
 	// UsingKeepsPlace is whether * leaves the columns of USING where the left side has them, rather than first.
 	UsingKeepsPlace bool
+	// UsingTakesColumns is whether the columns of USING leave their tables, so that t.* lacks them.
+	UsingTakesColumns bool
 	// KeysGroup is whether grouping by a table's primary key lets its other columns be selected.
 	KeysGroup bool
 

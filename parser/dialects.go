@@ -84,7 +84,7 @@ func dialects() []Dialect {
 	}, {
 		Name: "trino", IgnoresCase: true,
 		GroupPrefersAlias: No, HavingPrefersAlias: No,
-		StructFields: true, UnnestOpens: true,
+		StructFields: true, UnnestOpens: true, UsingTakesColumns: true,
 		FailsOnUnusedCTE: Yes, NullsSortHigh: No,
 		valuesPrefix: "_col",
 		syntax:       dollarQuotes | digitGroups | angleTypes | lambdas | strictCommas | groupByAuto | timeTravel,

@@ -1,6 +1,9 @@
 package parser
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // table reads one item of FROM, with its alias and whatever samples or reshapes it.
 func (l *lowerer) table(leftmost bool) {
@@ -183,6 +186,10 @@ func (l *lowerer) tableName() (parts []string) {
 		default:
 			parts = append(parts, l.readName())
 		}
+	}
+	// A project's name can start with a domain: example.com:project.
+	if i := slices.IndexFunc(parts, func(part string) bool { return strings.Contains(part, ":") }); i > 0 && l.syntax.has(tablePaths) {
+		parts = slices.Replace(parts, 0, i+1, strings.Join(parts[:i+1], "."))
 	}
 	// A view of BigQuery's catalog has four parts, which a table's name cannot.
 	if n := len(parts); n == 4 && strings.EqualFold(parts[2], "information_schema") {
