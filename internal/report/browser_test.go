@@ -157,7 +157,9 @@ func TestPage(t *testing.T) {
 
 	run("2,000 models", func(t *testing.T, b browser) {
 		b.open(large(2000).in(t, HTML))
-		wantAll(t, b.texts("#caption")[0], "120 of 2,000 models")
+		b.want("#caption", "The edits and what they reach: 60 of 2,000 models")
+		b.click("button", "Show more")
+		b.want("#caption", "The edits and what they reach: 180 of 2,000 models")
 		b.want("#models .count", "1,500", "500", "1")
 		b.do(chromedp.SendKeys(chromedp.CSS("#search"), "1999.c29\r"))
 		b.want("h2 .name", "fct_customer_orders_by_region_1999.c29")

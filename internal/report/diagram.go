@@ -117,12 +117,17 @@ func (d *diagram) nearestFirst() (order, toward []int) {
 	return order, toward
 }
 
-// choose picks at most limit vertices: the gravest, each with the path that ties it to an edit.
+// choose picks at most limit vertices: the gravest, each with the path that ties it to an edit. Pruned models would
+// crowd out the rest, so they only fill the drawing up to half of that.
 func (d *diagram) choose(limit int) []bool {
 	order, toward := d.nearestFirst()
 	slices.SortStableFunc(order, func(a, b int) int { return int(d.vertices[a].outcome - d.vertices[b].outcome) })
 	chosen := make([]bool, len(d.vertices))
+	spare := limit / 2
 	for _, i := range order {
+		if d.vertices[i].outcome == outcomePruned && limit <= spare {
+			continue
+		}
 		var path []int
 		for ; i >= 0 && !chosen[i] && len(path) <= limit; i = toward[i] {
 			path = append(path, i)
@@ -143,16 +148,19 @@ func (d *diagram) mermaid(limit int) string {
 	b.WriteString("flowchart LR\n")
 	chosen := d.choose(limit)
 	var outcomes []outcome
-	var hiddenVertices, edges int
+	var hiddenPruned, hiddenOthers, edges int
 	for i, v := range d.vertices {
-		if !chosen[i] {
-			hiddenVertices++
-			continue
-		}
-		outcomes = append(outcomes, v.outcome)
-		fmt.Fprintf(&b, "  n%d[\"%s\"]:::o%d\n", i, joinSet("<br>", v.label(mermaidText), v.note), v.outcome)
-		if v.marked {
-			fmt.Fprintf(&b, "  style n%d stroke-width:3px\n", i)
+		switch {
+		case chosen[i]:
+			outcomes = append(outcomes, v.outcome)
+			fmt.Fprintf(&b, "  n%d[\"%s\"]:::o%d\n", i, joinSet("<br>", v.label(mermaidText), v.note), v.outcome)
+			if v.marked {
+				fmt.Fprintf(&b, "  style n%d stroke-width:3px\n", i)
+			}
+		case v.outcome == outcomePruned:
+			hiddenPruned++
+		default:
+			hiddenOthers++
 		}
 	}
 	for i, v := range d.vertices {
@@ -166,11 +174,12 @@ func (d *diagram) mermaid(limit int) string {
 		}
 	}
 	var hidden tally
-	hidden.add(hiddenVertices, "more node", "more nodes")
+	hidden.add(hiddenOthers, "more node", "more nodes")
+	hidden.add(hiddenPruned, "pruned model", "pruned models")
 	hidden.add(edges-mermaidMaxEdges, "edge between these", "edges between these")
 	if len(hidden) > 0 {
 		outcomes = append(outcomes, outcomeNone)
-		fmt.Fprintf(&b, "  more[\"Not drawn: %s\"]:::o%d\n", strings.Join(hidden, " and "), outcomeNone)
+		fmt.Fprintf(&b, "  more[\"Not drawn: %s\"]:::o%d\n", strings.Join(hidden, ", "), outcomeNone)
 	}
 	slices.Sort(outcomes)
 	for _, o := range slices.Compact(outcomes) {

@@ -49,7 +49,16 @@ func TestMermaidStaysWithinItsLimits(t *testing.T) {
 	if edges := strings.Count(text, "-.->"); len(text) > 50_000 || edges != mermaidMaxEdges {
 		t.Errorf("%d characters and %d edges", len(text), edges)
 	}
-	wantAll(t, text, "Not drawn: 850 more nodes and 455 edges between these")
+	wantAll(t, text, "Not drawn: 850 more nodes, 455 edges between these")
+}
+
+func TestPrunedModelsDoNotCrowdTheGraph(t *testing.T) {
+	f := large(200)
+	for _, k := range f.Plan.Validate[3:] {
+		f.Plan.Pruned = append(f.Plan.Pruned, k.Entry)
+	}
+	f.Plan.Validate, f.Outcome = f.Plan.Validate[:3], nil
+	wantAll(t, f.in(t, Markdown), "0002<br>validate", `"Not drawn: 180 pruned models"`)
 }
 
 func TestCompiledTextIsSQL(t *testing.T) {

@@ -82,6 +82,9 @@ func (p *page) addList(title string, items []pageItem) {
 			n.Lists = append(n.Lists, pageList{Title: title})
 		}
 		item.Name = ""
+		if item.Place == n.File {
+			item.Place = ""
+		}
 		list := &n.Lists[len(n.Lists)-1]
 		list.Items = append(list.Items, item)
 	}

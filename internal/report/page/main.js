@@ -1,8 +1,9 @@
 // Ties the page together: the address says what is open, and everything else is drawn from it.
 
 /** Below this, labels cannot be read, so a large graph scrolls unless the reader zooms out. */
-const READABLE_ZOOM = 0.7;
+const READABLE_ZOOM = 0.75;
 const ZOOM_STEP = 1.25;
+const ROOM_STEP = 3;
 
 const canvas = byId("canvas");
 
@@ -24,15 +25,16 @@ const fittingZoom = () => Math.min(canvas.offsetWidth / drawing.width, canvas.of
 
 /**
  * @param {Focus} focus
+ * @param {number} room
  * @returns {[View, Child[]]}
  */
-function viewAndPanel({ model, column }) {
-  if (model === undefined) return [overview(), overviewPanel()];
-  if (column === undefined) return [surroundings(model), modelPanel(model, column, [])];
+function viewAndPanel({ model, column }, room) {
+  if (model === undefined) return [overview(room), overviewPanel()];
+  if (column === undefined) return [surroundings(model, room), modelPanel(model, column, [])];
   const port = { model, column };
   const [upstream, downstream] = [follow(port, "from"), follow(port, "to")];
   const paths = [pathSection("Upstream", upstream, "from"), column !== ROWS && pathSection("Downstream", downstream, "to")];
-  return [columnView(port, upstream, downstream), modelPanel(model, column, paths)];
+  return [columnView(port, upstream, downstream, room), modelPanel(model, column, paths)];
 }
 
 /** @param {View} view */
@@ -42,12 +44,15 @@ function showLegend(view) {
   byId("legend").replaceChildren(...present([...[...words].map(tag), dashes]));
 }
 
-function show() {
+/** @param {number} room */
+function show(room) {
   const focus = focusAt(location.hash);
-  const [view, panel] = viewAndPanel(focus);
+  const [view, panel] = viewAndPanel(focus, room);
   byId("panel").replaceChildren(...present(panel));
   byId("panel").scrollTop = 0;
   byId("caption").textContent = view.caption;
+  byId("more").hidden = !view.partial;
+  byId("more").onclick = () => show(room * ROOM_STEP);
   showLegend(view);
   markOpenRows();
   drawing = drawGraph(view, focus);
@@ -95,11 +100,11 @@ function start() {
   byId("zoom-out").onclick = () => setZoom(zoom / ZOOM_STEP);
   byId("zoom-fit").onclick = () => setZoom(fittingZoom());
   panAndZoom();
-  window.onhashchange = show;
+  window.onhashchange = () => show(1);
 
   if (page.start && !location.hash) history.replaceState(null, "", address({ model: page.start[0], column: page.start[1] }));
   showList();
-  show();
+  show(1);
 }
 
 start();

@@ -40,7 +40,10 @@ function sqlListing(lines) {
   };
   let number = 0;
   lines.forEach((text, i) => {
-    const line = element("div", classes[text[0]] ?? "", element("span", "", ...highlighted(text.slice(1))));
+    // The indentation stands apart, so that a long line wraps under its own start.
+    const code = text.slice(1).trimStart();
+    const indentation = element("span", "indent", text.slice(1, text.length - code.length));
+    const line = element("div", classes[text[0]] ?? "", indentation, element("span", "", ...highlighted(code)));
     line.dataset.gutter = `${text[0] === "-" ? "" : ++number} ${text[0]}`;
     if (edited ? lines.slice(Math.max(i - CONTEXT, 0), i + CONTEXT + 1).some(isChange) : i < FIRST_LINES) {
       flush();

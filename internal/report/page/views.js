@@ -3,15 +3,17 @@
 /**
  * @typedef {object} View
  * @property {string} caption
+ * @property {boolean} partial Whether something was left out.
  * @property {Map<number, number[]>} models Each model to draw, with the columns to list in it.
  * @property {Link[]} links A link between models has the column HEADER at both ends.
  */
 
 const HEADER = -2;
 
-/** More than this cannot be read. The rest is a click or a search away. */
-const MAX_MODELS = 120;
-const MAX_PORTS = 400;
+// A view starts with what can be read at a glance. Its `room` multiplies these, and grows when the reader asks for more.
+const MANY_MODELS = 60;
+const FEW_MODELS = 15;
+const MANY_PORTS = 150;
 /** How many columns the box of an open model lists. The panel has them all. */
 const MAX_OPEN_COLUMNS = 12;
 
@@ -27,15 +29,17 @@ function modelView(what, shown, total) {
       .filter((parent) => shown.has(parent))
       .map((parent) => ({ from: { model: parent, column: HEADER }, to: { model, column: HEADER }, step: "" })),
   );
-  const caption = shown.size < total ? `${what}: ${shown.size} of ${counted(total)} models. Open one to see what is around it.` : what;
-  return { caption, models: new Map([...shown].map((model) => [model, []])), links };
+  const partial = shown.size < total;
+  const caption = partial ? `${what}: ${counted(shown.size)} of ${counted(total)} models` : what;
+  return { caption, partial, models: new Map([...shown].map((model) => [model, []])), links };
 }
 
 /**
  * Shows the edits and what they reach; on a page of lineage, the project from its sources. Where not all fit, it takes
- * the gravest, each with the path that ties it to an edit.
+ * the gravest, each with the path that ties it to an edit, and few that were pruned.
+ * @param {number} room
  */
-function overview() {
+function overview(room) {
   const reached = models.flatMap((model, i) => (model.reached ? [i] : []));
   const isRoot = (/** @type {number} */ i) => (page.verdict ? models[i].class : parentsOf(i).length === 0);
   /** @type {Map<number, number | undefined>} Each model, nearest first, with its parent on the way to a root. */
@@ -47,7 +51,8 @@ function overview() {
   for (const wanted of [...new Set([...toward.keys(), ...reached])].sort((a, b) => models[a].outcome - models[b].outcome)) {
     const path = [];
     for (let model = /** @type {number | undefined} */ (wanted); model !== undefined && !shown.has(model); model = toward.get(model)) path.unshift(model);
-    if (shown.size + path.length <= MAX_MODELS) path.forEach((model) => shown.add(model));
+    const limit = page.looks[models[wanted].outcome].word === "pruned" && !models[wanted].class ? FEW_MODELS : MANY_MODELS;
+    if (shown.size + path.length <= limit * room) path.forEach((model) => shown.add(model));
   }
   return modelView(page.verdict ? "The edits and what they reach" : "All models", shown, reached.length);
 }
@@ -60,10 +65,16 @@ function overview() {
  */
 const alternate = (a, b) => (a.length < b.length ? b : a).flatMap((_, i) => [...a.slice(i, i + 1), ...b.slice(i, i + 1)]);
 
-/** @param {number} model */
-function surroundings(model) {
-  const wanted = new Set(alternate(reachable([model], parentsOf), reachable([model], childrenOf)));
-  const view = modelView(`Around ${models[model].name}`, new Set([...wanted].slice(0, MAX_MODELS)), wanted.size);
+/**
+ * Shows a model with its parents and children, and beyond them what fits.
+ * @param {number} model
+ * @param {number} room
+ */
+function surroundings(model, room) {
+  const next = [model, ...alternate(parentsOf(model), childrenOf(model))];
+  const wanted = new Set([...next, ...alternate(reachable([model], parentsOf), reachable([model], childrenOf))]);
+  const limit = Math.min(Math.max(next.length, FEW_MODELS), MANY_MODELS) * room;
+  const view = modelView(`Around ${models[model].name}`, new Set([...wanted].slice(0, limit)), wanted.size);
   view.models.set(model, columnOrder(model).slice(0, MAX_OPEN_COLUMNS));
   return view;
 }
@@ -72,9 +83,10 @@ function surroundings(model) {
  * @param {Port} start
  * @param {Link[]} upstream
  * @param {Link[]} downstream
+ * @param {number} room
  * @returns {View}
  */
-function columnView(start, upstream, downstream) {
+function columnView(start, upstream, downstream, room) {
   const shown = new Map([[start.model, [start.column]]]);
   const ports = new Set([portKey(start)]);
   const all = alternate(upstream, downstream);
@@ -82,12 +94,13 @@ function columnView(start, upstream, downstream) {
     const fresh = [link.from, link.to].filter((port) => !ports.has(portKey(port)));
     if (fresh.length === 0) return true;
     const [port] = fresh;
-    if (fresh.length > 1 || ports.size >= MAX_PORTS || (!shown.has(port.model) && shown.size >= MAX_MODELS)) return false;
+    if (fresh.length > 1 || ports.size >= MANY_PORTS * room || (!shown.has(port.model) && shown.size >= MANY_MODELS * room)) return false;
     ports.add(portKey(port));
     append(shown, port.model, port.column);
     return true;
   });
   const what = `Paths through ${portName(start)}`;
-  const caption = links.length < all.length ? `${what}: ${links.length} of ${counted(all.length)} links, nearest first.` : what;
-  return { caption, models: shown, links };
+  const partial = links.length < all.length;
+  const caption = partial ? `${what}: the nearest ${counted(links.length)} of ${counted(all.length)} links` : what;
+  return { caption, partial, models: shown, links };
 }
