@@ -82,7 +82,10 @@ func (r *resolver) columnRef(n *parser.Node, s *scope) column {
 		path = append(path, fields[i].Text)
 	}
 	c, found := r.path(path, n.Pos, s)
-	if !found {
+	if name := path[len(path)-1]; !found && r.dialect.PseudoColumn(strings.ToLower(name)) {
+		// Such as rowid: it belongs to a table's row, whatever the columns hold.
+		c.value = derive("pseudo-column", digestTexts(slices.Clone(path)...), value{sum: s.rows.core})
+	} else if !found {
 		r.missing(slices.Clone(path), n.Pos, s)
 	}
 	if c.varies() {
@@ -211,13 +214,9 @@ func (r *resolver) choose(m *match, name string, pos int32) column {
 	return m.best()
 }
 
-// missing reports a name that means nothing, unless it is one that the warehouse provides.
+// missing reports a name that means nothing.
 func (r *resolver) missing(path []string, pos int32, s *scope) {
 	name := path[len(path)-1]
-	if r.dialect.PseudoColumn(strings.ToLower(name)) {
-		r.doubt(pos, "%s is a pseudo-column, whose value depends on how a table is stored", name)
-		return
-	}
 	var searched tables
 	for ; s != nil; s = s.outer {
 		if len(path) == 1 {

@@ -58,8 +58,14 @@ func (r *resolver) star(n *parser.Node, from *scope) []column {
 func (r *resolver) tableStar(t *table, columns []column) []column {
 	r.limitColumns(len(columns)+len(t.relation.columns), -1)
 	columns = slices.Grow(columns, len(t.relation.columns))
+	takes := r.dialect.UsingTakesColumns && len(t.merged) > 0
 	for i := range t.relation.columns {
-		columns = append(columns, t.column(i))
+		switch c := t.column(i); {
+		case takes && c.isRest():
+			columns = append(columns, c.without(t.merged...))
+		case !takes || !r.names.among(t.merged, c.name):
+			columns = append(columns, c)
+		}
 	}
 	return columns
 }

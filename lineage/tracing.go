@@ -27,19 +27,27 @@ func (g *Graph) Trace(node *manifest.Node, column string, direction Direction) (
 	t := &tracer{Graph: g, subject: node, models: map[string]*ModelTrace{}}
 	if column == "" {
 		t.everything(nodes)
-	} else {
-		name, err := g.columnNamed(node, column)
-		if err != nil {
-			return nil, err
-		}
-		if direction != Upstream {
-			t.downstream(nodes, name)
-		}
-		if direction != Downstream {
-			t.upstream(nodes, name)
-		}
+		return t.finish(nodes), nil
+	}
+	name, err := g.columnNamed(node, column)
+	if err != nil {
+		return nil, err
+	}
+	if direction != Upstream {
+		t.downstream(nodes, name)
+	}
+	if direction != Downstream {
+		t.upstream(nodes, name)
 	}
 	return t.finish(nodes), nil
+}
+
+// TraceNodes gives the lineage of some nodes, which are in dependency order.
+func (g *Graph) TraceNodes(nodes []*manifest.Node) *Trace {
+	g.Prepare(nodes)
+	t := &tracer{Graph: g, models: map[string]*ModelTrace{}}
+	t.everything(nodes)
+	return t.finish(nodes)
 }
 
 // columnNamed finds the column that a user means, who may not type its case.
