@@ -131,7 +131,10 @@ func (l *lowerer) call(name []string, receiver stretch) {
 		l.arguments(&c)
 	}
 	l.mustSkip(")")
-	l.nullTreatment(&c)
+	// In last_value(f(x) IGNORE NULLS) the words are not f's.
+	if l.peek(2).isAny("over", "filter") || l.sees("from") || l.syntax.has(hiveClauses) && l.dialect.Func(c.name) == Aggregate {
+		l.nullTreatment(&c)
+	}
 	if !c.order.empty() && !c.written {
 		l.callWord(&c, "order by")
 	}

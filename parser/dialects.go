@@ -41,8 +41,9 @@ func dialects() []Dialect {
 		RenamesDuplicates: true, KeepsSourceCase: true, FailsOnUnusedCTE: No, NullsSortHigh: No,
 		valuesPrefix: "col",
 		syntax: nestedComments | wideSpaces | escapeStrings | dollarQuotes | digitGroups | hashPositions | keepsCase |
-			asciiCase | freeOperators | doubleEquals | bracketLists | structLiterals | lambdas | methodCalls | columnsBeforeCalls |
-			emptyCount | trailingCommas | prefixAliases | starModifiers | columnsCalls | fromFirst | qualify |
+			asciiCase | freeOperators | doubleEquals | bracketLists | structLiterals | lambdas |
+			chainedCalls | methodCalls | columnsBeforeCalls | emptyCount |
+			trailingCommas | prefixAliases | starModifiers | columnsCalls | fromFirst | qualify |
 			fileTables | commaJoins | timeTravel | pivots | pivotStatements,
 	}, {
 		Name: "snowflake", SwapsCase: true,
@@ -60,7 +61,7 @@ func dialects() []Dialect {
 		NullsSortHigh: No,
 		valuesPrefix:  "column", valuesBase: 1,
 		syntax: hashComments | wideSpaces | backticks | backslashes | tripleQuotes | keepsCase |
-			bracketLists | angleTypes | typedConstructors | intervalExpressions | lambdas |
+			bracketLists | angleTypes | typedConstructors | intervalExpressions | lambdas | chainedCalls |
 			trailingCommas | starModifiers | fromFirst | qualify |
 			tablePaths | commaJoins | bareJoins | timeTravel | pivots,
 	}, {

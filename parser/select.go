@@ -127,6 +127,8 @@ func (l *lowerer) atListEnd() bool {
 		return true
 	case "group", "order", "sort", "cluster", "distribute", "connect":
 		return l.peek(1).is("by")
+	case "for":
+		return l.syntax.has(pivotStatements)
 	case "start":
 		return l.peek(1).is("with")
 	case "window":

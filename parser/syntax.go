@@ -40,6 +40,7 @@ const (
 	intervalExpressions // INTERVAL a + b DAY
 	lambdas             // x -> e
 	typedLambdas        // x INT -> e
+	chainedCalls        // (x).lower()
 	methodCalls         // x.lower()
 	columnsBeforeCalls  // CURRENT_DATE is a column, if there is one
 	emptyCount          // count() is count(*)

@@ -27,7 +27,7 @@ func (l *lowerer) suffixed() {
 			l.write(".*")
 			l.star(start, first)
 			open = false
-		case l.syntax.has(methodCalls) && l.sees(".") && l.peek(2).is("("):
+		case l.syntax.has(chainedCalls) && l.sees(".") && l.peek(2).is("("):
 			l.next()
 			l.call([]string{lowerASCII(l.readName())}, l.cut(start))
 			l.grow()
