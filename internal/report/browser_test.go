@@ -133,8 +133,8 @@ func TestPage(t *testing.T) {
 
 		b.click("svg .port text", "amount")
 		b.want("#caption", "Paths through orders.amount")
-		b.want("svg .port text", "amount", "amount", "total", "(rows)", "trend")
-		b.want(".link.rows title", "Decides rows: filter")
+		b.want("svg .port text", "amount", "amount", "total", "(rows)", "trend", "(rows)")
+		b.want(".link.rows title", "Decides rows: filter", "Decides rows: its input")
 
 		b.click("#panel .row .name", "revenue.total")
 		b.want("#panel .remark", "28 rows differ")
@@ -157,9 +157,9 @@ func TestPage(t *testing.T) {
 
 	run("2,000 models", func(t *testing.T, b browser) {
 		b.open(large(2000).in(t, HTML))
-		b.want("#caption", "The edits and what they reach: 60 of 2,000 models")
+		b.want("#caption", "The edits and what they reach: 60 of 2,000 shown")
 		b.click("button", "Show more")
-		b.want("#caption", "The edits and what they reach: 180 of 2,000 models")
+		b.want("#caption", "The edits and what they reach: 180 of 2,000 shown")
 		b.want("#models .count", "1,500", "500", "1")
 		b.do(chromedp.SendKeys(chromedp.CSS("#search"), "1999.c29\r"))
 		b.want("h2 .name", "fct_customer_orders_by_region_1999.c29")

@@ -115,8 +115,8 @@ func resultFindings(result *validate.Result, file string) []Finding {
 	case result.Status == validate.Failed:
 		add(LevelError, file, 0, joinSet(": ", "does not build", result.Message))
 	case result.Status != validate.Different || result.OnlyNoise():
-	case result.Role == validate.RolePruned:
-		add(LevelError, file, 0, "was pruned, yet its data differs: "+dataSentence(result))
+	case result.Role == validate.RolePruned || result.Role == validate.RoleBuild:
+		add(LevelError, file, 0, "was held to be unchanged, yet its data differs: "+dataSentence(result))
 	default:
 		add(LevelDifferent, file, 0, dataSentence(result))
 	}

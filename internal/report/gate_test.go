@@ -71,6 +71,7 @@ func TestExitCodes(t *testing.T) {
 		{"data differs", "", sound(result("orders", validate.Different)), 0},
 		{"only noise differs", "different", sound(noisy), 0},
 		{"a pruned model differs", "", sound(with(validate.Different, func(r *validate.Result) { r.Role = validate.RolePruned })), 1},
+		{"a model to build differs", "", sound(with(validate.Different, func(r *validate.Result) { r.Role = validate.RoleBuild })), 1},
 		{"a model does not build", "", sound(broken, blocked), 1},
 		{"a failure blocks a model", "never", sound(broken, blocked), 0},
 		{"a model that was not run blocks another", "never", sound(result("orders", validate.NotRun), blocked), 2},

@@ -67,12 +67,17 @@ func (l Lineage) diagram() *diagram {
 		i := d.vertex(l.subject())
 		d.vertices[i].marked = true
 	}
+	downstream := false
 	for _, model := range l.Models {
 		if l.Column == "" {
 			d.addModel(model)
-		} else {
-			d.addColumns(model)
+			continue
 		}
+		d.addColumns(model)
+		if downstream {
+			d.addRows(model)
+		}
+		downstream = downstream || model.Name == l.Node
 	}
 	return d
 }
@@ -93,8 +98,19 @@ func (d *diagram) addColumns(model lineage.ModelTrace) {
 			d.link(vertexKey{node: edge.Node, column: edge.Column}, vertexKey{node: model.Name, column: column.Name}, "")
 		}
 	}
+}
+
+// addRows ties a model's rows to the columns that decide them, and to those of its parents' rows that are drawn.
+func (d *diagram) addRows(model lineage.ModelTrace) {
+	rows := vertexKey{node: model.Name, rows: true}
 	for _, edge := range model.RowsFrom {
-		d.link(vertexKey{node: edge.Node, column: edge.Column}, vertexKey{node: model.Name, rows: true}, edge.Step)
+		d.link(vertexKey{node: edge.Node, column: edge.Column}, rows, edge.Step)
+	}
+	for _, parent := range model.Parents {
+		key := vertexKey{node: parent, rows: true}
+		if _, drawn := d.index[key]; drawn {
+			d.link(key, rows, "")
+		}
 	}
 }
 
@@ -134,6 +150,10 @@ func (l Lineage) writeTrees(t *terminal) {
 	}
 	if l.Column == "" {
 		t.section("Columns", columnRows(l.model()))
+	} else if l.Direction != lineage.Downstream {
+		t.section("The rows of "+l.Node+" are decided by", each(l.model().RowsFrom, func(edge lineage.Edge) []span {
+			return []span{{edge.Node + "." + edge.Column, plain}, {edge.Step, dim}}
+		}))
 	}
 }
 

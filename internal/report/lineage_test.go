@@ -10,7 +10,12 @@ import (
 
 func TestLineageFormats(t *testing.T) {
 	trace := analysed().trace
-	column := Lineage{Trace: trace, Node: "orders", Column: "amount"}
+	through := &lineage.Trace{Models: []lineage.ModelTrace{
+		model("orders", "amount=raw_orders.amount", "=raw_orders.status"),
+		model("revenue", "total=orders.amount", "=orders.amount"),
+		model("forecast", "trend=revenue.total"),
+	}}
+	column := Lineage{Trace: through, Node: "orders", Column: "amount"}
 	golden(t, "lineage.txt", strings.Join([]string{
 		Lineage{Trace: trace}.in(t, Text),
 		Lineage{Trace: trace, Node: "revenue"}.in(t, Text),

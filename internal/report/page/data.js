@@ -99,7 +99,7 @@ const outgoing = new Map();
  * @returns {Link[]}
  */
 function linksOutOf(from) {
-  if (from.column === ROWS) return [];
+  if (from.column === ROWS) return childrenOf(from.model).map((child) => ({ from, to: { model: child, column: ROWS }, step: "its input" }));
   const byColumn = outgoing.get(from.model) ?? linksByColumn(from.model);
   outgoing.set(from.model, byColumn);
   const intoOpaque = childrenOf(from.model)

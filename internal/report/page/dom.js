@@ -15,10 +15,13 @@ const counted = (n) => n.toLocaleString("en");
 const classList = (...names) => names.filter(Boolean).join(" ");
 
 /**
- * Lets a long name wrap at its underscores and dots.
+ * Splits a name where it may wrap: after underscores and dots.
  * @param {string} name
  */
-const nameSpan = (name) => element("span", "name", ...name.split(/(?<=[_.])/).flatMap((part) => [part, element("wbr", "")]));
+const nameParts = (name) => name.split(/(?<=[_.])(?![_.])/);
+
+/** @param {string} name */
+const nameSpan = (name) => element("span", "name", ...nameParts(name).flatMap((part) => [part, element("wbr", "")]));
 
 /** @param {Child[]} nodes */
 const present = (nodes) => nodes.filter((node) => node !== false && node !== undefined);

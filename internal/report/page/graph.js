@@ -1,13 +1,14 @@
 // The drawing in the middle of the page.
 
-const HEADER_HEIGHT = 30;
-const NOTE_HEIGHT = 14;
+const LINE_HEIGHT = 15;
 const PORT_HEIGHT = 21;
 const PADDING = 10;
 const ARROW = 6;
 /** The width of a character of the monospaced labels. */
 const CHARACTER = 7.3;
-const MAX_LABEL = 40;
+const MAX_LABEL = 32;
+/** A longer name is wrapped, since narrow boxes let more layers fit the page. */
+const NAME_WIDTH = 22;
 
 /** @param {string} text */
 const shortened = (text) => (text.length > MAX_LABEL ? `${text.slice(0, MAX_LABEL / 2)}…${text.slice(1 - MAX_LABEL / 2)}` : text);
@@ -16,8 +17,22 @@ const shortened = (text) => (text.length > MAX_LABEL ? `${text.slice(0, MAX_LABE
 const modelNote = (model) =>
   [model.class && "edited", page.looks[model.outcome].word, model.opaque && "not analysed"].filter(Boolean).join(" · ");
 
+/**
+ * Wraps a name at its underscores and dots.
+ * @param {Model} model
+ */
+function nameLines(model) {
+  const lines = [""];
+  for (const part of nameParts(model.name)) {
+    const last = lines.length - 1;
+    if (lines[last] === "" || (lines[last] + part).length <= NAME_WIDTH) lines[last] += part;
+    else lines.push(part);
+  }
+  return lines.map(shortened);
+}
+
 /** @param {Model} model */
-const headerHeight = (model) => HEADER_HEIGHT + (modelNote(model) ? NOTE_HEIGHT : 0);
+const headerHeight = (model) => (nameLines(model).length + (modelNote(model) ? 2 : 1)) * LINE_HEIGHT;
 
 /**
  * @param {View} view
@@ -27,7 +42,7 @@ function drawGraph(view, focus) {
   /** @type {Map<number, Box>} */
   const boxes = new Map();
   for (const [model, columns] of view.models) {
-    const labels = [models[model].name, modelNote(models[model]), ...columns.map((column) => columnName({ model, column }))];
+    const labels = [...nameLines(models[model]), modelNote(models[model]), ...columns.map((column) => columnName({ model, column }))];
     const width = Math.max(...labels.map((label) => shortened(label).length)) * CHARACTER + 2 * PADDING;
     boxes.set(model, newBox(width, headerHeight(models[model]) + (columns.length && columns.length * PORT_HEIGHT + 4)));
   }
@@ -78,13 +93,14 @@ function routePath(route, startY, endY) {
 function drawModel(index, columns, box, focus) {
   const model = models[index];
   const classes = classList("model", model.class && "edited", index === focus.model && "open");
+  const lines = nameLines(model);
   const header = shape(
     "a",
     { href: address({ model: index }) },
     shape("title", {}, model.name),
     shape("rect", { width: box.width, height: box.height, rx: 6 }),
-    shape("text", { x: PADDING, y: 19, class: "name" }, shortened(model.name)),
-    shape("text", { x: PADDING, y: 19 + NOTE_HEIGHT + 1, class: "note" }, modelNote(model)),
+    shape("text", { y: 4, class: "name" }, ...lines.map((line) => shape("tspan", { x: PADDING, dy: LINE_HEIGHT }, line))),
+    shape("text", { x: PADDING, y: 4 + (lines.length + 1) * LINE_HEIGHT, class: "note" }, modelNote(model)),
   );
   const ports = columns.map((column, row) => {
     const port = { model: index, column };

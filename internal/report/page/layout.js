@@ -14,7 +14,7 @@
  */
 
 const MARGIN = 20;
-const LAYER_GAP = 52;
+const LAYER_GAP = 44;
 const BOX_GAP = 16;
 const SWEEPS = 4;
 

@@ -5,7 +5,9 @@ const FIRST_MODELS = 40;
 
 const search = /** @type {HTMLInputElement} */ (byId("search"));
 const byName = new Intl.Collator("en").compare;
-const listed = models.map((_, i) => i).sort((a, b) => models[a].outcome - models[b].outcome || byName(models[a].name, models[b].name));
+const listed = models
+  .map((_, i) => i)
+  .sort((a, b) => models[a].outcome - models[b].outcome || Number(!models[a].file) - Number(!models[b].file) || byName(models[a].name, models[b].name));
 
 /** @param {{model: number, column?: number}} focus */
 function listRow({ model, column }) {
@@ -31,7 +33,8 @@ function showList() {
   /** @type {Map<string, {model: number, column?: number}[]>} */
   const groups = new Map();
   for (const model of listed.filter((i) => models[i].name.toLowerCase().includes(query))) {
-    append(groups, page.looks[models[model].outcome].word || (page.verdict ? "outside the radius" : "models"), { model });
+    const fallback = page.verdict ? "outside the radius" : models[model].file ? "models" : "sources and seeds";
+    append(groups, page.looks[models[model].outcome].word || fallback, { model });
   }
   if (query.length > 1) findColumns(query).forEach((port) => append(groups, "columns", port));
   const sections = [...groups].map(([title, found]) => foldable([title, element("span", "count", counted(found.length))], batched(found, listRow, FIRST_MODELS)));

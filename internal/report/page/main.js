@@ -33,7 +33,7 @@ function viewAndPanel({ model, column }, room) {
   if (column === undefined) return [surroundings(model, room), modelPanel(model, column, [])];
   const port = { model, column };
   const [upstream, downstream] = [follow(port, "from"), follow(port, "to")];
-  const paths = [pathSection("Upstream", upstream, "from"), column !== ROWS && pathSection("Downstream", downstream, "to")];
+  const paths = [pathSection("Upstream", upstream, "from"), pathSection("Downstream", downstream, "to")];
   return [columnView(port, upstream, downstream, room), modelPanel(model, column, paths)];
 }
 

@@ -18,7 +18,7 @@ const withCount = (title, length) => (length > 1 ? `${title} (${counted(length)}
 /** @param {Item} item */
 function listItem(item) {
   const model = modelByName.get(item.name ?? "");
-  const name = model === undefined ? element("span", "name", item.name) : anchor({ model }, "name", item.name);
+  const name = model === undefined ? nameSpan(item.name ?? "") : anchor({ model }, "", nameSpan(item.name ?? ""));
   return element(
     "div",
     "item",

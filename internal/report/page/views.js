@@ -30,31 +30,33 @@ function modelView(what, shown, total) {
       .map((parent) => ({ from: { model: parent, column: HEADER }, to: { model, column: HEADER }, step: "" })),
   );
   const partial = shown.size < total;
-  const caption = partial ? `${what}: ${counted(shown.size)} of ${counted(total)} models` : what;
+  const caption = partial ? `${what}: ${counted(shown.size)} of ${counted(total)} shown` : what;
   return { caption, partial, models: new Map([...shown].map((model) => [model, []])), links };
 }
 
 /**
- * Shows the edits and what they reach; on a page of lineage, the project from its sources. Where not all fit, it takes
- * the gravest, each with the path that ties it to an edit, and few that were pruned.
+ * Shows the edits and what they reach, or on a page of lineage, the project. Where not all fit, it takes the gravest or
+ * the most connected, each with the path that ties it to an edit or a source, and few that were pruned.
  * @param {number} room
  */
 function overview(room) {
   const reached = models.flatMap((model, i) => (model.reached ? [i] : []));
   const isRoot = (/** @type {number} */ i) => (page.verdict ? models[i].class : parentsOf(i).length === 0);
+  const rank = (/** @type {number} */ i) => (page.verdict ? models[i].outcome : -parentsOf(i).length * childrenOf(i).length);
   /** @type {Map<number, number | undefined>} Each model, nearest first, with its parent on the way to a root. */
   const toward = new Map(reached.filter(isRoot).map((i) => [i, undefined]));
   for (const model of toward.keys()) {
     childrenOf(model).forEach((child) => models[child].reached && !toward.has(child) && toward.set(child, model));
   }
+  /** @type {Set<number>} */
   const shown = new Set();
-  for (const wanted of [...new Set([...toward.keys(), ...reached])].sort((a, b) => models[a].outcome - models[b].outcome)) {
+  for (const wanted of [...new Set([...toward.keys(), ...reached])].sort((a, b) => rank(a) - rank(b))) {
     const path = [];
     for (let model = /** @type {number | undefined} */ (wanted); model !== undefined && !shown.has(model); model = toward.get(model)) path.unshift(model);
     const limit = page.looks[models[wanted].outcome].word === "pruned" && !models[wanted].class ? FEW_MODELS : MANY_MODELS;
     if (shown.size + path.length <= limit * room) path.forEach((model) => shown.add(model));
   }
-  return modelView(page.verdict ? "The edits and what they reach" : "All models", shown, reached.length);
+  return modelView(page.verdict ? "The edits and what they reach" : "The project", shown, reached.length);
 }
 
 /**
