@@ -18,7 +18,7 @@ func prose(text string) markup {
 	flush := func() {
 		if len(run) > 0 {
 			words := strings.Join(run, " ")
-			inner := strings.TrimRight(words, ",;")
+			inner := strings.TrimRight(words, ",;:")
 			out = append(out, string(code(inner))+words[len(inner):])
 			run = nil
 		}
@@ -42,7 +42,7 @@ func isPlainWord(word string) bool {
 	if strings.Contains(lower, "www.") || strings.Contains(lower, "gh-") && strings.ContainsAny(word, "0123456789") {
 		return false
 	}
-	word = strings.TrimRight(strings.TrimLeft(word, `("'`), `,.;:?)"'%…`)
+	word = strings.TrimRight(strings.TrimLeft(word, `("'`), `,.;:?!)"'%…`)
 	if word == "→" || word == "=" {
 		return true
 	}
