@@ -259,8 +259,8 @@ func (s *State) iterate(v Value) (items []Value, ok bool) {
 	return nil, false
 }
 
-// IsIterable reports whether Items accepts v, which must not be a Symbol.
-func IsIterable(v Value) bool {
+// isIterable reports whether Items accepts v, which must not be a Symbol.
+func isIterable(v Value) bool {
 	switch v.(type) {
 	case *List, Tuple, *Dict, *Set, *view, *generator, String, Undefined, *Unknown, Iterable, Mapping:
 		return true

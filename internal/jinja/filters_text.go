@@ -93,7 +93,7 @@ func truncate(s *State, v Value, args Args) Value {
 }
 
 func urlEncode(s *State, v Value, _ Args) Value {
-	if isText(v) || !IsIterable(v) {
+	if isText(v) || !isIterable(v) {
 		return s.built(strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(s.Str(v))))
 	}
 	if dict := s.AsDict(v); dict != nil {

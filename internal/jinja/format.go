@@ -145,7 +145,7 @@ func (s *State) percentFormat(format string, operand Value) Value {
 		format = s.percentField(rest, operand, next)
 	}
 	// Python takes anything else with items for a mapping, which need not be used.
-	if _, isString := operand.(String); len(values) > 0 && (several || isString || !IsIterable(operand)) {
+	if _, isString := operand.(String); len(values) > 0 && (several || isString || !isIterable(operand)) {
 		s.Fail("not all arguments converted during string formatting")
 	}
 	return s.endCapture(start)

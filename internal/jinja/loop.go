@@ -1,5 +1,7 @@
 package jinja
 
+import "strconv"
+
 // loop is the `loop` variable. It reads its source no further than it must, since a loop's condition can depend on
 // what its body has done, and a body can lengthen the list that it loops over.
 type loop struct {
@@ -19,7 +21,7 @@ func (*loop) TypeName() string { return "LoopContext" }
 func (s *State) runLoop(st *stmt, source Value, depth int) flow {
 	list, ok := source.(*List)
 	if !ok {
-		list = &List{s.Items(source)}
+		list = &List{s.loopItems(st, source)}
 	}
 	l := &loop{statement: st, template: s.template, scope: s.scope, source: list, depth: depth}
 	if st.recursive || st.condition != nil {
@@ -49,6 +51,29 @@ func (s *State) runLoop(st *stmt, source Value, depth int) flow {
 	f := s.run(st.otherwise)
 	s.pop()
 	return f
+}
+
+// loopItems is Items. A symbol whose default is empty would hide the loop's body, with the columns and relations that
+// it names, so a run that fills the symbol gets one turn, over a stand-in.
+func (s *State) loopItems(st *stmt, source Value) []Value {
+	items := s.Items(source)
+	symbol, ok := source.(*Symbol)
+	if !ok || len(items) > 0 || !s.symbolTruth(symbol) {
+		return items
+	}
+	var item Value = String("item")
+	if symbol.TypeName() == "range" {
+		item = Int(0)
+	}
+	standIn := func(path string) Value { return &Symbol{name: symbol.operandName() + path, value: item} }
+	if st.target.kind != exprTuple {
+		return []Value{standIn("[0]")}
+	}
+	parts := make(Tuple, len(st.target.items))
+	for i := range parts {
+		parts[i] = standIn("[0][" + strconv.Itoa(i) + "]")
+	}
+	return []Value{parts}
 }
 
 // item returns the loop's item at an index, or nil.

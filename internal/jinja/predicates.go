@@ -41,13 +41,13 @@ func typeTest(name string) func(Value) bool {
 	case "mapping":
 		return func(v Value) bool { return isA[*Dict](v) || isA[Mapping](v) }
 	case "iterable":
-		return IsIterable
+		return isIterable
 	case "sequence":
 		return func(v Value) bool {
 			if view, ok := v.(*view); ok {
 				return view.kind == "range"
 			}
-			return IsIterable(v) && !isA[*generator](v) && !isA[*Set](v)
+			return isIterable(v) && !isA[*generator](v) && !isA[*Set](v)
 		}
 	case "callable":
 		return func(v Value) bool { return isA[Callable](v) || isA[Undefined](v) }

@@ -175,7 +175,7 @@ func (s *State) symbolTruth(symbol *Symbol) bool {
 	switch {
 	case symbol.negates != nil:
 		return !s.symbolTruth(symbol.negates)
-	case symbol.hasPlainText(), symbol.known == typed && isA[Object](symbol.value) && !IsIterable(symbol.value):
+	case symbol.hasPlainText(), symbol.known == typed && isA[Object](symbol.value) && !isIterable(symbol.value):
 		return true
 	case s.changed[symbol] != nil:
 		return s.Truth(s.changed[symbol])

@@ -16,6 +16,7 @@ func trace(t *testing.T, source string, against ...string) string {
 		Set("days", NewSymbol("days", Int(3))).
 		Set("since", NewSymbol("since", None{})).
 		Set("cols", NewSymbol("cols", Strings([]string{"a", "b"}))).
+		Set("more", NewSymbol("more", NewList())).
 		Set("rows", &Unknown{Reason: "a query"})
 	var heard []string
 	output, err := render(source, &Env{
@@ -81,6 +82,8 @@ func TestSymbols(t *testing.T) {
 func TestBranchThatTheDefaultDoesNotFit(t *testing.T) {
 	for _, c := range []struct{ source, against, want string }{
 		{"{% if since %}{{ since + 1 }}{% endif %}", "since", "«since + 1=None»; asked since"},
+		{"{% for c in more %}b as {{ c }}{% endfor %}", "more", "b as «more[0]=item»; consumed more; asked more"},
+		{"{% for i in range(days * 0) %}{{ i }}{% endfor %}", "range((days * 0))", "«range((days * 0))[0]=0»; consumed range((days * 0)); asked range((days * 0))"},
 		{"{{ {'dev': 1}[env] }}", "env == 'dev'", "«{'dev': 1}[env]=1»; asked env == 'dev'"},
 	} {
 		if got := trace(t, c.source, c.against); got != c.want {
