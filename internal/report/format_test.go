@@ -67,12 +67,12 @@ func TestSelector(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	for selector, want := range map[string]string{
-		"shop.marts.orders.v2":          "shop.marts.orders.v2",
-		"orders,resource_type:snapshot": "orders,resource_type:snapshot",
-		"shop.old models.zähler":        "shop.old?models.zähler",
-		"@a+":                           "?a?",
-		"--full-refresh":                "?-full-refresh",
-		"a;$(b)\n":                      "a???b??",
+		"orders.v2":                       "orders.v2",
+		"shop.marts.marts,file:marts.sql": "shop.marts.marts,file:marts.sql",
+		"shop.old models.zähler":          "shop.old?models.zähler",
+		"@a+":                             "*?a?",
+		"--full-refresh":                  "*--full-refresh",
+		"a::b,c;$(d)\n":                   "*a??b?c???d??",
 	} {
 		if got := selectorWord(selector); got != want {
 			t.Errorf("selectorWord(%q) = %q, want %q", selector, got, want)

@@ -16,19 +16,32 @@ import (
 func (r *Report) writePage(w io.Writer) error {
 	trace := &lineage.Trace{}
 	if r.HeadGraph != nil && len(r.Radius) > 0 {
-		var err error
-		if trace, err = r.HeadGraph.Trace(nil, "", lineage.Both); err != nil {
-			return err
-		}
+		trace = r.HeadGraph.TraceNodes(r.radiusWithAncestors())
 	}
 	return r.page(trace).write(w)
 }
 
-// page holds the radius, and its ancestors so that a column can be followed to where it starts.
+// radiusWithAncestors lists the nodes of the page, in dependency order. With the ancestors, a column can be followed to
+// where it starts.
+func (r *Report) radiusWithAncestors() []*manifest.Node {
+	wanted := make(map[string]bool, len(r.Radius))
+	for _, entry := range r.entries() {
+		wanted[entry.Head.ID] = true
+	}
+	for _, node := range slices.Backward(r.Plan.Head.Nodes) {
+		if wanted[node.ID] {
+			for _, id := range lineage.Inputs(node) {
+				wanted[id] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.Plan.Head.Nodes), func(node *manifest.Node) bool { return !wanted[node.ID] })
+}
+
 func (r *Report) page(trace *lineage.Trace) *page {
 	p := newPage(r.Verdict.Summary, r.revisionsText())
 	p.Verdict = &pageVerdict{Tone: r.Verdict.tone(), Sentence: r.Verdict.sentence(), Command: r.Command}
-	for _, model := range withAncestors(trace.Models, r.Radius) {
+	for _, model := range trace.Models {
 		p.addModel(model)
 	}
 	for _, node := range r.reached() {
@@ -52,22 +65,6 @@ func (r *Report) page(trace *lineage.Trace) *page {
 	})...)
 	p.addList("Not fully analysed", each(r.Unknowns, problemItem))
 	return p
-}
-
-// withAncestors keeps the named models and those that they read. Models are in dependency order.
-func withAncestors(models []lineage.ModelTrace, names []string) []lineage.ModelTrace {
-	wanted := make(map[string]bool, len(names))
-	for _, name := range names {
-		wanted[name] = true
-	}
-	for _, model := range slices.Backward(models) {
-		if wanted[model.Name] {
-			for _, parent := range model.Parents {
-				wanted[parent] = true
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(models), func(model lineage.ModelTrace) bool { return !wanted[model.Name] })
 }
 
 // addList adds a list to the overview, and each of its items to the node that it names.

@@ -25,14 +25,18 @@ func (r *Report) selector() string {
 // selectorWord keeps a node's selector one word, with no meaning of its own to dbt or a shell. dbt has no way to
 // escape a character, but its wildcard ? matches any.
 func selectorWord(selector string) string {
-	word := strings.Map(func(c rune) rune {
-		if isWordRune(c) || strings.ContainsRune(".,:/-*[]", c) {
-			return c
-		}
-		return '?'
-	}, selector)
-	if rest, isFlag := strings.CutPrefix(word, "-"); isFlag {
-		return "?" + rest
+	const andFile = ",file:"
+	word := joinEach(strings.SplitN(selector, andFile, 2), andFile, func(part string) string {
+		return strings.Map(func(c rune) rune {
+			if isWordRune(c) || c == '.' || c == '-' {
+				return c
+			}
+			return '?'
+		}, part)
+	})
+	// Where a wildcard comes before the first dot, dbt matches from the package's name on. A leading - would be a flag.
+	if first, _, _ := strings.Cut(word, "."); strings.Contains(first, "?") || strings.HasPrefix(word, "-") {
+		return "*" + word
 	}
 	return word
 }
