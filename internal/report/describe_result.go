@@ -191,14 +191,14 @@ func testText(test validate.TestResult) string {
 	case validate.TestError:
 		text += " cannot run"
 	case validate.TestWarn:
-		text += " warns on " + count(test.Failures, "row", "rows")
+		text += " warns with " + count(test.Failures, "result", "results")
 	default:
-		text += " fails on " + count(test.Failures, "row", "rows")
+		text += " fails with " + count(test.Failures, "result", "results")
 	}
 	if test.BaseStatus == test.Status {
 		text += ", as at base"
 		if test.BaseFailures != test.Failures {
-			text += " (" + count(test.BaseFailures, "row", "rows") + ")"
+			text += " (" + count(test.BaseFailures, "result", "results") + ")"
 		}
 	}
 	if test.Stored != "" {

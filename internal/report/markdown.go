@@ -47,12 +47,12 @@ type section struct {
 func (r *Report) Markdown(limit int) string {
 	sections := slices.Concat(
 		findingSections("Errors", r.Verdict.at(LevelError)),
-		findingSections("Warnings", r.Verdict.at(LevelWarning)),
 		r.editSections(),
 		listSections("Acknowledged", "", each(r.Acknowledgements, func(a Acknowledgement) markup {
 			return "- " + code(a.Name) + ": " + prose(r.acknowledgementText(a)) + "\n"
 		})),
 		r.dataSections(),
+		findingSections("Warnings", r.Verdict.at(LevelWarning)),
 		listSections("Exposures reached", "", each(r.Exposures, func(exposure classify.Exposure) markup {
 			return "- " + code(exposure.Name) + ": " + prose(exposureText(exposure)) + "\n"
 		})),
