@@ -34,6 +34,7 @@ type artifactFile struct {
 		SQL       string    `json:"macro_sql"`
 		DependsOn dependsOn `json:"depends_on"`
 	}
+	UnitTests map[string]json.RawMessage `json:"unit_tests"`
 	Exposures map[string]struct {
 		Name, Type, URL string
 		Owner           struct{ Name, Email json.RawMessage }
@@ -52,6 +53,7 @@ type artifactNode struct {
 	Spelled                                   string `json:"relation_name"`
 	Language, Description                     string
 	FQN                                       []string
+	Latest                                    json.RawMessage `json:"latest_version"`
 	Version, Config, Columns                  json.RawMessage
 	Checksum                                  struct{ Checksum string }
 	Raw                                       string                     `json:"raw_code"`
@@ -97,6 +99,7 @@ func (a *Artifact) Relation(id string) (Relation, bool) {
 func (l *Loader) LoadArtifact(artifact *Artifact, repository fs.FS, dir string) (*Project, error) {
 	p := &Project{Name: artifact.content.Metadata.Project, loader: l, quoting: l.adapter.Quoting, Functions: map[string]string{}}
 	p.root = &dbtPackage{project: p, name: p.Name, dir: dir, files: tree{FS: repository, cache: l.files}}
+	p.root.reaches = newReaches(p.root)
 	for _, function := range artifact.content.Functions {
 		p.Functions[strings.ToLower(cmp.Or(function.Alias, function.Name))] = function.Raw
 	}
@@ -114,6 +117,11 @@ func (l *Loader) LoadArtifact(artifact *Artifact, repository fs.FS, dir string) 
 		}
 	}
 	inParallel(slices.Concat(nodes, tests), func(d *definition) { d.readCompiled(artifact) })
+	if repository != nil {
+		if own, err := l.Load(repository, dir); err == nil {
+			borrowPlaces(nodes, own)
+		}
+	}
 	nodes, err := p.index(nodes)
 	if err != nil {
 		return nil, err
@@ -134,12 +142,47 @@ func (l *Loader) LoadArtifact(artifact *Artifact, repository fs.FS, dir string) 
 		}
 	}
 	inParallel(slices.Concat(nodes, tests), (*definition).sealCompiled)
+	p.addArtifactUses(artifact)
+	return p, nil
+}
+
+func (p *Project) addArtifactUses(artifact *Artifact) {
+	for _, id := range slices.Sorted(maps.Keys(artifact.content.UnitTests)) {
+		written := yamldoc.FromJSON(artifact.content.UnitTests[id])
+		file := &entry{pkg: p.root, name: path.Join(p.root.dir, written.Get("original_file_path").String())}
+		if models := p.definitions(written.Get("depends_on").Get("nodes").Strings()); len(models) > 0 {
+			p.UnitTests = append(p.UnitTests, file.readUnitTest(written, models[0], nil))
+		}
+	}
 	for _, id := range slices.Sorted(maps.Keys(artifact.content.Exposures)) {
 		each := artifact.content.Exposures[id]
 		owner := texts(cmp.Or(fromJSON(each.Owner.Name), fromJSON(each.Owner.Email)))
 		p.Exposures = append(p.Exposures, &Exposure{each.Name, each.Type, strings.Join(owner, ", "), each.URL, ids(p.definitions(each.DependsOn.Nodes))})
 	}
-	return p, nil
+}
+
+// borrowPlaces spells each place as Load does, wherever the two agree on what decides it. A manifest can then be
+// compared with a revision that we render.
+func borrowPlaces(nodes []*definition, own *Project) {
+	for _, d := range nodes {
+		other := own.byID[d.ID]
+		if other == nil || other.Relation.Identifier != d.Relation.Identifier {
+			continue
+		}
+		agree := func(key string) bool {
+			return text(d.found.outcomes.Default().settings.get(key)) == text(other.definition.found.outcomes.Default().settings.get(key))
+		}
+		if d.Kind == Source && (other.Relation.Schema == d.Relation.Schema || strings.Contains(other.definition.spelledPlace[1], "(")) ||
+			d.Kind != Source && agree("database") && agree("schema") && agree("target_schema") {
+			d.Place, d.External = other.Place, other.External
+		}
+		if strings.TrimSpace(other.Text) == d.Text {
+			d.Text, d.Line = other.Text, other.Line
+		}
+		if d.File = other.File; other.Config.Values["build_macros"] != "" {
+			d.Config.Values["build_macros"] = other.Config.Values["build_macros"]
+		}
+	}
 }
 
 func (p *Project) definitions(ids []string) []*definition {
@@ -171,7 +214,7 @@ func (p *Project) defineCompiled(id string, node *artifactNode) *definition {
 		d.fqn = []string{node.Package, node.Name}
 	}
 	if d.Version != "" {
-		d.Name += ".v" + d.Version
+		d.Name, d.latest = d.Name+".v"+d.Version, d.Version == text(fromJSON(node.Latest))
 	} else if d.Kind == Source {
 		d.Name = node.Source + "." + node.Name
 	}
@@ -243,6 +286,10 @@ func isArtifactDefault(key string, value jinja.Value) bool {
 		return text(value) == "1"
 	case "access":
 		return text(value) == "protected"
+	case "delimiter":
+		return text(value) == ","
+	case "snapshot_meta_column_names":
+		return !strings.Contains(spell(value), ": '")
 	case "docs", "freshness":
 		return true
 	}

@@ -104,10 +104,25 @@ func (c *compiledSQL) rendering(d *definition) *Rendering {
 		}
 		variant.Tables = append(variant.Tables, Table{place, other.ID})
 	}
-	if strings.Contains(d.Text, "is_incremental") {
-		rendering.Opaque = &Note{d.File, d.Line, "the manifest holds only one of its incremental branches"}
+	if branchesOnTheRun(d.Text) {
+		rendering.Opaque = &Note{d.File, d.Line, "it has branches that depend on the run, and the manifest holds only one"}
 	}
 	return rendering
+}
+
+// branchesOnTheRun reports whether a template tests is_incremental(), the target, a flag or the environment.
+func branchesOnTheRun(template string) bool {
+	if strings.Contains(template, "is_incremental") {
+		return true
+	}
+	for _, tag := range strings.Split(strings.ReplaceAll(template, "{{", "{%"), "{%")[1:] {
+		tag, _, _ = strings.Cut(strings.ReplaceAll(tag, "}}", "%}"), "%}")
+		if (strings.Contains(tag, "if ") || strings.Contains(tag, "set ")) && !strings.Contains(tag, "config(") &&
+			mentionsAny(tag, []string{"target.name", "target.schema", "target.database", "flags.", "env_var("}) {
+			return true
+		}
+	}
+	return false
 }
 
 // compile moves the relations of compiled SQL to a run's places.

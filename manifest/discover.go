@@ -59,8 +59,9 @@ func (d *definition) discover() {
 	key := newDigester().text(string(d.Kind)).digest(d.below.digest(), d.above.digest())
 	quiet := d.Kind == Source || d.test != nil && d.reach.traits&(computes|configures) == 0 && d.test.literal(d.pkg)
 	if !quiet {
-		quoting := d.pkg.project.root.file.Get("quoting")
-		key = key.text(d.ID, d.File, strconv.Itoa(d.Line)).digest(d.reach.exact, d.content, d.pkg.namingReach().exact).yaml(quoting)
+		root := d.pkg.project.root
+		key = key.text(d.ID, d.File, strconv.Itoa(d.Line)).digest(d.reach.exact, d.content, d.pkg.namingReach().exact, root.namingReach().exact).
+			yaml(root.file.Get("quoting"))
 		if (d.reach.traits|d.pkg.namingReach().traits)&readsDocs != 0 {
 			key = key.digest(d.Docs)
 		}
@@ -85,6 +86,7 @@ func (d *definition) discover() {
 	} else {
 		d.Relation, d.Place, d.spelledPlace = d.found.place.relation, d.found.place.text, d.found.place.spelled
 	}
+	d.Place += d.caseMarks()
 	d.discoverBeside()
 }
 
@@ -95,7 +97,7 @@ func (d *definition) findReach() *reach {
 	case d.code != nil:
 		return d.pkg.reaches.ofCode(d.code)
 	}
-	return &reach{}
+	return &nothing
 }
 
 // parse runs the parse pass. A quiet node has no template that could bear on the result.
@@ -221,9 +223,12 @@ func (found *discovery) readConfig(kind Kind) {
 
 // discoverBeside finds what the node's hooks, and the macros that build it, reach and refer to.
 func (d *definition) discoverBeside() {
-	d.Config, d.beside = d.completeConfig(d.found.config, d.found.outcomes.Default().settings), &reach{}
+	d.Config, d.beside = d.completeConfig(d.found.config, d.found.outcomes.Default().settings), &nothing
 	var parts []digests
 	include := func(other *reach) {
+		if parts == nil {
+			d.beside = &reach{}
+		}
 		d.beside.add(other)
 		parts = append(parts, other.digests)
 	}

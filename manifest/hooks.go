@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -9,22 +10,27 @@ import (
 	"github.com/sqlimpact/sqlimpact/internal/jinja"
 )
 
+var hookKeys = [...]string{"sql_header", "pre_hook", "post_hook"}
+
 // newHook reads a hook in any of its forms: SQL, a dict with the key sql, or that dict as JSON.
 func newHook(key string, value jinja.Value) Hook {
-	hook := Hook{Key: key, SQL: text(value)}
-	if sql := member(value, "sql"); sql != nil {
-		hook.SQL = text(sql)
+	if dict, ok := value.(*jinja.Dict); ok && dict.Get("sql") != nil {
+		value = dict.Get("sql")
 	}
+	hook := Hook{Key: key, SQL: text(value)}
 	var wrapped struct{ SQL string }
 	if strings.HasPrefix(hook.SQL, `{"`) && json.Unmarshal([]byte(hook.SQL), &wrapped) == nil {
 		hook.SQL = wrapped.SQL
 	}
-	if spelled := spell(value); spelled != spell(jinja.Default(value)) {
-		hook.When = spelled
+	if isSymbol(value) {
+		hook.When = spell(value)
 	}
 	hook.Exact = !jinja.HasTags(hook.SQL)
 	return hook
 }
+
+// spell gives the hook as an item of Config.Values.
+func (h Hook) spell() string { return "<" + cmp.Or(h.When, strings.TrimSpace(h.SQL)) + ">" }
 
 // renderHooks gives each text that the hooks can have. One that renders to nothing is left out.
 func (d *definition) renderHooks(written []Hook, settings *layer) []Hook {

@@ -38,6 +38,10 @@ func varUnit(name, file string, value *yamldoc.Node) *unit {
 
 // builtin returns a macro of the dbt namespace, or nil.
 func (l *Loader) builtin(name string) *unit {
+	switch name {
+	case "ref", "source", "config", "var", "this", "target", "execute", "adapter", "dbt":
+		return nil // The commonest names need not wait for the lock.
+	}
 	return l.builtins.get(name, func() *unit {
 		for _, own := range l.builtinFile.topBlocks().blocks {
 			if own.Name == name {
@@ -113,6 +117,16 @@ func (pkg *dbtPackage) dispatch(name, namespace string) (found *unit, missing st
 		}
 	}
 	return nil, ""
+}
+
+// strayImplementations lists the root's macros, such as default__star, that only a package could dispatch to.
+func (p *Project) strayImplementations() []*unit {
+	return p.strays.get(func() []*unit {
+		return slices.DeleteFunc(sortedUnits(p.root.macros), func(macro *unit) bool {
+			prefix, bare, _ := strings.Cut(macro.name, "__")
+			return !slices.Contains(p.loader.adapter.Prefixes, prefix) || p.root.macros[bare] != nil
+		})
+	})
 }
 
 // callable gives a macro to a template. A materialization is not one that it can call.

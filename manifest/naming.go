@@ -126,6 +126,26 @@ func (d *definition) fallbackName(component string, custom jinja.Value) string {
 	return strings.ReplaceAll(d.Name, ".", "_")
 }
 
+// caseMarks names the parts of the node's place that would be another name without their quotes.
+func (d *definition) caseMarks() string {
+	var fold func(string) string
+	switch d.pkg.project.loader.adapter.Name {
+	case "postgres":
+		fold = strings.ToLower
+	case "snowflake":
+		fold = strings.ToUpper
+	default:
+		return ""
+	}
+	marks := ""
+	for i, name := range [...]string{d.Relation.Database, d.Relation.Schema, d.Relation.Identifier} {
+		if [...]bool{d.quoting.Database, d.quoting.Schema, d.quoting.Identifier}[i] && fold(name) != name {
+			marks += ", quoted " + [...]string{"database", "schema", "identifier"}[i]
+		}
+	}
+	return marks
+}
+
 // spellOutput gives rendered text as comparable text, with each symbol's name in place of its default.
 func spellOutput(output *jinja.Output, consumed []string) string {
 	var spelled strings.Builder

@@ -50,6 +50,7 @@ type Project struct {
 	functionUnits  []*unit
 	functionPlaces map[string]Relation
 	builders       memo[builderKey, *reach]
+	strays         lazy[[]*unit]
 	graphDigest    lazy[Digest]
 	runs           memo[runKey, loaded]
 	mu             sync.Mutex

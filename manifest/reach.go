@@ -36,6 +36,9 @@ type reach struct {
 	stale []*dbtPackage
 }
 
+// nothing is the reach of a node with no template.
+var nothing reach
+
 // add joins everything but the digests.
 func (r *reach) add(other *reach) {
 	r.traits |= other.traits
@@ -167,7 +170,9 @@ func (r *reaches) scan(of *unit) *uses {
 	if u.traits&readsAllVars != 0 {
 		u.use(r.allVars)
 	}
-	if of.name == "" && len(u.absent) == 0 {
+	if len(u.absent) > 0 {
+		u.units = append(u.units, p.strayImplementations()...)
+	} else if of.name == "" {
 		return u
 	}
 	label := newDigester().text(of.name, of.value).yaml(of.setting)

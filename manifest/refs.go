@@ -233,7 +233,7 @@ func (s *session) overridden(name string, macro jinja.Value) jinja.Value {
 		before := len(s.references)
 		result := state.Call(macro, args)
 		if relation, ok := result.(*dbtlib.Relation); ok && len(s.references) == before+1 {
-			return s.adopt(state, relation, s.pkg.resolve(s.references[before]))
+			return s.adopt(relation, s.pkg.resolve(s.references[before]))
 		}
 		return result, nil
 	}}
@@ -257,8 +257,9 @@ func (s *session) collectAllPaths(state *jinja.State, macro jinja.Value, args ji
 	return results.Default()
 }
 
-// adopt ties the relation that an override returns to the node that it was made from.
-func (s *session) adopt(state *jinja.State, relation *dbtlib.Relation, d *definition) (jinja.Value, error) {
+// adopt ties the relation that an override returns to the node that it was made from. Analysis goes on with the
+// node's own relation, and notes what the override changed.
+func (s *session) adopt(relation *dbtlib.Relation, d *definition) (jinja.Value, error) {
 	if d == nil || relation.Type == "cte" {
 		return relation, nil
 	}
@@ -266,31 +267,22 @@ func (s *session) adopt(state *jinja.State, relation *dbtlib.Relation, d *defini
 		if _, moved := s.compilation.place(d); moved {
 			return s.hand(d)
 		}
+		adopted := *relation
+		adopted.Node = d.ID
+		return &adopted, nil
 	}
-	var place Relation
-	for _, part := range []struct {
-		name, usual string
-		value       jinja.Value
-		included    bool
-		shown       *string
-	}{
-		{"database", d.Relation.Database, relation.Database, relation.Include.Database, &place.Database},
-		{"schema", d.Relation.Schema, relation.Schema, relation.Include.Schema, &place.Schema},
-		{"identifier", d.Relation.Identifier, relation.Identifier, relation.Include.Identifier, &place.Identifier},
-	} {
-		if part.included {
-			*part.shown = text(part.value)
+	note := func(part, usual string, value jinja.Value, included bool) {
+		if !included {
+			value = s.targetField(part) // The connection supplies what the name leaves out.
 		}
-		if part.included && text(part.value) != part.usual {
-			s.consumed = addNew(s.consumed, fmt.Sprintf("the %s of a %s is %s", part.name, d.Kind, spell(part.value)))
+		if text(value) != usual || included && isSymbol(value) {
+			s.consumed = addNew(s.consumed, fmt.Sprintf("an override sets the %s of a %s to %s", part, d.Kind, spell(value)))
 		}
 	}
-	s.tables = addNew(s.tables, Table{place, d.ID})
-	adopted := *relation
-	adopted.Node = d.ID
-	adopted.Database, adopted.Schema = state.Plain(relation.Database), state.Plain(relation.Schema)
-	adopted.Identifier = state.Plain(relation.Identifier)
-	return &adopted, nil
+	note("database", d.Relation.Database, relation.Database, relation.Include.Database)
+	note("schema", d.Relation.Schema, relation.Schema, relation.Include.Schema)
+	note("identifier", d.Relation.Identifier, relation.Identifier, relation.Include.Identifier)
+	return s.hand(d)
 }
 
 // function is function(), which names a function of the functions folder.

@@ -47,26 +47,20 @@ func (d *definition) ownDigests() digests {
 	if reached&readsDocs != 0 {
 		shared = shared.text(d.File).digest(d.Docs)
 	}
-	if reached&readsConfig != 0 {
+	if reached&readsConfig != 0 || d.Python {
 		shared = shared.digest(d.found.sums.exact)
 	}
 	for _, each := range p.unread {
 		shared = shared.digest(each.sum)
 	}
-	if p.lacksModels() && d.refersToNothing() {
-		shared = shared.text(versionOf("", p.missing))
-	}
-	return combine(both(shared.sum()), d.reach.digests, d.beside.digests, d.found.sums)
-}
-
-// refersToNothing reports whether one of the node's references finds no node.
-func (d *definition) refersToNothing() bool {
 	for _, targets := range [][]reference{d.needs, d.mayNeed} {
 		for _, target := range targets {
-			if d.pkg.resolve(target) == nil {
-				return true
+			if found := d.pkg.resolve(target); found != nil {
+				shared = shared.text(found.ID)
+			} else if p.lacksModels() {
+				shared = shared.text(versionOf("", p.missing))
 			}
 		}
 	}
-	return false
+	return combine(both(shared.sum()), d.reach.digests, d.beside.digests, d.found.sums)
 }

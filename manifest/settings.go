@@ -13,7 +13,9 @@ import (
 // layer is config from one level of dbt's precedence, or from several merged. It never changes. nil is empty.
 type layer struct {
 	values *jinja.Dict
-	sum    lazy[Digest]
+	// lower and higher are set in a merge, whose digest follows from theirs.
+	lower, higher *layer
+	sum           lazy[Digest]
 }
 
 func (l *layer) get(key string) jinja.Value {
@@ -35,7 +37,12 @@ func (l *layer) digest() Digest {
 	if l == nil {
 		return Digest{}
 	}
-	return l.sum.get(func() Digest { return newDigester().text(jinja.Repr(l.values)).sum() })
+	return l.sum.get(func() Digest {
+		if l.lower != nil {
+			return newDigester().digest(l.lower.digest(), l.higher.digest()).sum()
+		}
+		return newDigester().text(jinja.Repr(l.values)).sum()
+	})
 }
 
 // with gives the config that results when a level of higher precedence follows.
@@ -47,7 +54,7 @@ func (l *layer) with(higher *layer) *layer {
 	for key, value := range higher.values.All() {
 		merged.Store(key, mergeSetting(text(key), merged.Load(key), value))
 	}
-	return &layer{values: merged}
+	return &layer{values: merged, lower: l, higher: higher}
 }
 
 // mergeSetting combines two levels' values of a key. Most keys just take the higher.
@@ -193,18 +200,22 @@ func newConfig(kind Kind, settings *layer) *Config {
 		c.OnSchemaChange = mode
 	}
 	if kind != Source {
-		c.Values["materialized"] = spell(jinja.String(c.Materialized))
+		c.Values["materialized"] = "'" + c.Materialized + "'"
 	}
 	for _, key := range settings.keys() {
+		if slices.Contains(hookKeys[:], key) {
+			continue
+		}
 		value := settings.get(key)
 		if spelled := spell(value); spelled != "[]" && spelled != "{}" && (key != "enabled" || spelled != "True") {
 			c.Values[key] = spelled
 		}
 		c.addLayout(key, value)
 	}
-	for _, key := range []string{"sql_header", "pre_hook", "post_hook"} {
+	for _, key := range hookKeys {
 		for _, hook := range items(settings.get(key)) {
 			c.Hooks = append(c.Hooks, newHook(key, hook))
+			c.Values[key] += c.Hooks[len(c.Hooks)-1].spell()
 		}
 	}
 	switch kind {

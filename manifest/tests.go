@@ -27,8 +27,10 @@ type testSpec struct {
 	arguments *jinja.Dict
 	// templates are the arguments that hold Jinja.
 	templates []string
-	config    *layer
-	sum       Digest
+	// call is the template of every test of this generic.
+	call   string
+	config *layer
+	sum    Digest
 }
 
 func isTestConfig(key string) bool {
@@ -80,6 +82,8 @@ func (pkg *dbtPackage) readTest(on *patch, entry *yamldoc.Node, column *Document
 		}
 	}
 	spec.identify()
+	dot := strings.Index(spec.generic, ".") + 1
+	spec.call = "{{ " + spec.generic[:dot] + "test_" + spec.generic[dot:] + "(**" + testArguments + "(get_where_subquery)) }}"
 	return spec
 }
 
@@ -211,14 +215,8 @@ func hashable(value jinja.Value) jinja.Value {
 	return jinja.String(pythonStr(value))
 }
 
-// call is the template of every test of this generic.
-func (spec *testSpec) call() string {
-	dot := strings.Index(spec.generic, ".") + 1
-	return "{{ " + spec.generic[:dot] + "test_" + spec.generic[dot:] + "(**" + testArguments + "(get_where_subquery)) }}"
-}
-
 func (spec *testSpec) reach(pkg *dbtPackage) *reach {
-	macro := pkg.reaches.ofSnippet(spec.call())
+	macro := pkg.reaches.ofSnippet(spec.call)
 	if len(spec.templates) == 0 {
 		return macro
 	}
@@ -235,7 +233,7 @@ func (spec *testSpec) reach(pkg *dbtPackage) *reach {
 
 // literal reports whether every reference that the test can reach is one that it always makes.
 func (spec *testSpec) literal(pkg *dbtPackage) bool {
-	return len(pkg.reaches.ofSnippet(spec.call()).references) == 0 && !slices.ContainsFunc(spec.templates, func(template string) bool {
+	return len(pkg.reaches.ofSnippet(spec.call).references) == 0 && !slices.ContainsFunc(spec.templates, func(template string) bool {
 		mentions := pkg.project.loader.snippet(template).parse().mentions
 		return len(pkg.reaches.ofSnippet(template).references) > 0 && (len(mentions) != 1 || strings.Contains(template, "{%"))
 	})
@@ -275,7 +273,7 @@ func (e *entry) newTest(spec *testSpec) *definition {
 	d := e.newDefinition(Test, spec.name, e.fqn(spec.name))
 	d.ID += "." + spec.hash
 	d.test, d.content, d.Line = spec, spec.sum, spec.line
-	d.code = e.pkg.project.loader.snippet(spec.call())
+	d.code = e.pkg.project.loader.snippet(spec.call)
 	d.Check = &Check{Generic: spec.generic, Column: spec.column.Name}
 	return d
 }
@@ -334,7 +332,7 @@ func (d *definition) describeCheck(subject *definition) {
 	}
 	check.Key = declaredKey(spec.generic, spec.column.Name, spec.arguments)
 	if !slices.Contains([]string{"unique", "not_null", "accepted_values", "relationships"}, spec.generic) ||
-		d.pkg.reaches.ofSnippet(spec.call()).traits&isCustom != 0 ||
+		d.pkg.reaches.ofSnippet(spec.call).traits&isCustom != 0 ||
 		!spec.column.Quoted && !isPlainName(spec.column.Name) || isFalse(spec.arguments.Get("quote")) && !isLiteralList(spec.arguments.Get("values")) {
 		return
 	}
@@ -357,7 +355,12 @@ func isLiteralList(values jinja.Value) bool {
 }
 
 func isPlainName(name string) bool {
-	return name != "" && underscored(name) == name && (name[0] < '0' || name[0] > '9')
+	for i := range len(name) {
+		if !isWordByte(name[i]) {
+			return false
+		}
+	}
+	return name != "" && (name[0] < '0' || name[0] > '9')
 }
 
 // declaredKey lists the columns that a test declares unique together.

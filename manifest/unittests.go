@@ -78,7 +78,7 @@ func (pkg *dbtPackage) resolveCall(call string) *definition {
 func (e *entry) readFixture(written *yamldoc.Node, node *definition, fixtures map[[2]string]*entry) Fixture {
 	fixture := Fixture{Node: node.ID, File: e.name, Line: written.Line}
 	format, content := written.Get("format").String(), written.Get("rows").String()
-	if name := written.Get("fixture").String(); name != "" {
+	if name := written.Get("fixture").String(); name != "" && written.Get("rows") == nil {
 		found := fixtures[[2]string{e.pkg.name, name + "." + format}]
 		if found == nil {
 			e.pkg.project.note(notef(e.name, written.Line, "no folder of test-paths holds fixtures/%s.%s", name, format))
@@ -89,6 +89,9 @@ func (e *entry) readFixture(written *yamldoc.Node, node *definition, fixtures ma
 			e.pkg.project.note(file.fault())
 			return fixture
 		}
+	}
+	if written.Get("rows").Is(yamldoc.List) {
+		format = "dict" // A manifest.json holds CSV already split.
 	}
 	switch format {
 	case "sql":

@@ -127,6 +127,9 @@ func spell(value jinja.Value) string {
 	if unset(value) {
 		return "None"
 	}
+	if plain, ok := value.(jinja.String); ok && isPlainName(string(plain)) {
+		return "'" + string(plain) + "'" // Most values are one word.
+	}
 	return jinja.Repr(value)
 }
 
