@@ -64,7 +64,10 @@ func (c *comparison) explainRows(p *pair, replayed *lineage.Meaning) {
 	case len(p.failures) > 0:
 		p.reason(Breaking, "fails", p.lineOf(p.failures[0]), "it will fail: %s", p.failures[0].Message)
 		return
-	case unknown != nil && unknown == p.current.Unknown:
+	case p.current.Unknown != nil && p.edits&(editedText|editedReach) == editedReach:
+		p.reason(Breaking, "unknown", p.lineOf(*unknown), "something that its template reads has changed, and the effect cannot be analysed: %s", unknown.Message)
+		return
+	case p.current.Unknown != nil:
 		p.reason(Breaking, "unknown", p.lineOf(*unknown), "the edit cannot be analysed: %s", unknown.Message)
 		return
 	case unknown != nil:

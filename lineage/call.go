@@ -153,6 +153,7 @@ func (r *resolver) expansion(call, cause value, s *scope) value {
 // unknownCall treats a function as whatever it could be where it stands: scalar, aggregate or set-returning.
 func (r *resolver) unknownCall(name string, call value, mayReturnSet bool, s *scope) value {
 	list := s.list
+	call.traits &^= constant // It may be volatile too.
 	switch {
 	case list == nil || s.clause < inHaving || list.inAggregate > 0:
 		return call

@@ -6,13 +6,13 @@ import (
 	"github.com/sqlimpact/sqlimpact/manifest"
 )
 
-// source gives the relation of a source table. Unless the catalog lists its columns, any name may come from it.
+// source gives the relation of a source table. Unless the catalog or its twin lists its columns, any name may come from it.
 func (in *inputs) source() *relation {
 	table := derive("source", digestTexts(in.node.Place))
 	rel := openRelation(table, origin{})
 	rel.rows.from = stepOver(origin{}, "table", table.sum)
-	if twin := in.parent(in.node.Twin); in.node.Twin != "" && twin != nil {
-		rel = twinned(table, twin)
+	if in.node.Twin != "" {
+		return in.twinned(table, rel.columns[0])
 	}
 	if in.node.Catalog == nil {
 		return rel
@@ -29,15 +29,18 @@ func (in *inputs) source() *relation {
 }
 
 // twinned gives the relation of a source that one of the project's own nodes builds. dbt does not order the two, so
-// the source may still hold other columns.
-func twinned(source value, twin *Meaning) *relation {
-	all := twin.whole()
-	rest := newRest(derive("twin", source.sum, all.value), all.from, remembered(func(name string) column {
-		var m match
-		(&table{relation: twin.exported}).find(name, twin.names, &m)
-		return column{name: name, value: derive("twin", digestTexts(name), m.best().value), from: m.best().from, pos: -1}
-	}))
-	return &relation{rows: twin.exported.rows.then("twin", source), columns: []column{rest}}
+// it may hold an earlier build.
+func (in *inputs) twinned(table value, unknown column) *relation {
+	node, twin := in.project.Node(in.node.Twin), in.parent(in.node.Twin).exported
+	rel := &relation{rows: twin.rows.then("twin", table), columns: sealColumns(twin.all(), func(string) bool { return false })}
+	if own := in.node.Relation; node.Dormant || plainName(node.Relation.Schema) != plainName(own.Schema) {
+		// Only some runs build it. In the others it is a table like any other.
+		for i, c := range rel.columns {
+			rel.columns[i] = varying(c, number(i))
+		}
+		rel.columns = append(rel.columns, unknown)
+	}
+	return rel
 }
 
 func (in *inputs) seed() *relation {

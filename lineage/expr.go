@@ -214,7 +214,7 @@ func (r *resolver) subquery(n *parser.Node, s *scope) value {
 	if kind := n.Str("subLinkType"); kind == "EXISTS_SUBLINK" {
 		result = r.read(r.result(&relation{rows: rel.rows}, false))
 	} else {
-		result = r.read(r.result(rel, query.Bool(parser.AsStruct)))
+		result = r.read(r.result(rel, contains(query, func(n *parser.Node) bool { return n.Bool(parser.AsStruct) })))
 		if kind == "EXPR_SUBLINK" && len(rel.columns) > 1 && rel.exact() && r.dialect.NamesCalls {
 			r.lenient++ // A row can be compared with a subquery of several columns.
 			r.fail(n.Pos, "a subquery that stands for one value has %d columns", len(rel.columns))

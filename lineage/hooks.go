@@ -42,8 +42,9 @@ func (in *inputs) withHooks(rel *relation, config *manifest.Config) *relation {
 	in.result.hooks = hooks
 	columns := rel.all()
 	result := dependingOn(rel, "hook", hooks, append(parents, bundle(columns, true))...)
+	result = &relation{rows: result.rows, columns: sealColumns(columns, func(string) bool { return false })}
 	if reshapes && !rel.open() {
-		result = &relation{rows: result.rows, columns: append(columns, opaqueRest(derive("hook", result.rows.core), origin{}))}
+		result.columns = append(result.columns, opaqueRest(derive("hook", result.rows.core), origin{}))
 	}
 	return result
 }

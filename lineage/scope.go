@@ -135,7 +135,13 @@ func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, 
 			}
 		}
 		if m.found() {
-			return r.fields(r.choose(&m, path[i+1], pos), path[i+2:]), true, true
+			c = r.fields(r.choose(&m, path[i+1], pos), path[i+2:])
+			if m.sure == 0 && r.dialect.StructFields && s.tables.has(path[0], r.names) {
+				// The table may lack the column, and a struct has the table's name.
+				namesake := s.tables.find(path[0], r.names)
+				c = either(c, r.fields(namesake.best(), path[1:]))
+			}
+			return c, true, true
 		}
 	}
 	if len(path) > 1 && !r.dialect.StructFields {
@@ -146,7 +152,8 @@ func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, 
 		return r.fields(t.column(0), path[1:]), true, true
 	}
 	c, found, sure = r.bare(path[0], pos, s)
-	if t := s.tables.named(path[0], r.names); t != nil && !sure && len(path) == 1 && r.dialect.WholeRow {
+	// Where FROM takes paths, a table's alias can hide a column.
+	if t := s.tables.named(path[0], r.names); t != nil && (!sure || r.dialect.PathsInFrom) && len(path) == 1 && r.dialect.WholeRow {
 		row := bundle(r.tableStar(t, nil), true)
 		if row.name = path[0]; found {
 			row = either(c, row)

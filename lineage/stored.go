@@ -66,11 +66,10 @@ func (in *inputs) stored(rel *relation, variants []*manifest.Variant) *relation 
 		return rel
 	}
 
-	// Stored values were computed by earlier runs, so no expression moves across them.
-	result := &relation{rows: rel.rows, columns: rel.all()}
-	for i := range result.columns {
-		result.columns[i] = result.columns[i].through(side{label: digest("stored"), mode: sealed})
-	}
+	merging := slices.Concat(in.node.Config.MergeUpdateColumns, in.node.Config.MergeExcludeColumns)
+	result := &relation{rows: rel.rows, columns: sealColumns(rel.all(), func(name string) bool {
+		return slices.ContainsFunc(merging, func(listed string) bool { return plainName(listed) == plainName(name) })
+	})}
 	if config := in.node.Config; in.node.Kind == manifest.Snapshot {
 		for _, role := range []string{"dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "dbt_is_deleted"} {
 			name, renamed := config.MetaColumns[role]
@@ -86,6 +85,20 @@ func (in *inputs) stored(rel *relation, variants []*manifest.Variant) *relation 
 		result.columns = append(result.columns, opaqueRest(derive("materialization", rel.rows.core), origin{}))
 	}
 	return result
+}
+
+// sealColumns marks values that something other than the query has a say in, such as an earlier run or a hook. No
+// expression moves across them, and two columns that the query fills alike no longer count as equal.
+func sealColumns(columns []column, goesByName func(name string) bool) []column {
+	namesakes := map[sum]int{}
+	for i, c := range columns {
+		label := digest("sealed", number(namesakes[c.sum]))
+		if namesakes[c.sum]++; goesByName(c.name) {
+			label = digest("sealed", label, digestTexts(c.name))
+		}
+		columns[i] = c.through(side{label: label, mode: sealed})
+	}
+	return columns
 }
 
 func (in *inputs) storageStep(config *manifest.Config) string {
