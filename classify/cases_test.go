@@ -35,7 +35,7 @@ type testCase struct {
 	removed    []string
 }
 
-func readCases(t *testing.T, path string) (cases []*testCase) {
+func readCases(t testing.TB, path string) (cases []*testCase) {
 	archive, err := txtar.ParseFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -94,6 +94,8 @@ func (c *testCase) words(key string) []string {
 	return slices.Sorted(strings.FieldsSeq(strings.Join(c.want[key], " ")))
 }
 
+func (c *testCase) dialect() string { return cmp.Or(strings.Join(c.want["dialect"], ""), "postgres") }
+
 func (c *testCase) run(t *testing.T) {
 	base := fixture.Shop(c.base)
 	head := maps.Clone(base)
@@ -101,8 +103,7 @@ func (c *testCase) run(t *testing.T) {
 	for _, file := range c.removed {
 		delete(head, file)
 	}
-	dialect := cmp.Or(strings.Join(c.want["dialect"], ""), "postgres")
-	plan := compare(t, dialect, base, head)
+	plan := compare(t, c.dialect(), base, head)
 	var report strings.Builder
 	encoder := json.NewEncoder(&report)
 	encoder.SetEscapeHTML(false)
@@ -138,7 +139,7 @@ func (c *testCase) run(t *testing.T) {
 	if t.Failed() {
 		t.Log(report.String())
 	}
-	if unchanged := compare(t, dialect, head, head); len(unchanged.Radius)+len(unchanged.Errors) > 0 {
+	if unchanged := compare(t, c.dialect(), head, head); len(unchanged.Radius)+len(unchanged.Errors) > 0 {
 		t.Errorf("head against itself has the radius %v and the errors %v", unchanged.Radius, unchanged.Errors)
 	}
 }
