@@ -23,6 +23,8 @@ type exitCodeError int
 func (e exitCodeError) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
 
 func main() {
+	tuneHeap()
+
 	// The first signal cancels the work, so that scratch schemas are dropped. The second ends the process.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
