@@ -72,7 +72,8 @@ func Pair(base, head *manifest.Project, options Options) (earlier, later *Graph)
 // Meaning returns the meaning of the node or test with the given ID, or nil if there is none.
 func (g *Graph) Meaning(id string) *Meaning { return g.resolve(id, nil).meaning }
 
-// resolve fills a node's slot. If this call is the one that does so, it leaves the node's reading in keep.
+// resolve fills a node's slot. If this call is the one that does so, it leaves the node's reading in keep, for
+// the caller to release.
 func (g *Graph) resolve(id string, keep **reading) *slot {
 	g.mutex.Lock()
 	s := g.slots[id]
@@ -88,6 +89,11 @@ func (g *Graph) resolve(id string, keep **reading) *slot {
 			return
 		}
 		var text *reading
+		defer func() {
+			if text != nil && keep == nil {
+				text.arena.Release()
+			}
+		}()
 		if g.earlier != nil {
 			if old := g.earlier.project.Node(id); g.outside(node) || old != nil && !g.reach.exact[id] && old.Digest == node.Digest && old.Line == node.Line {
 				if before := g.earlier.resolve(id, &text).meaning; g.inputsAsBefore(node) {

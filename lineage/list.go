@@ -114,7 +114,7 @@ func (r *resolver) selectList(n *parser.Node, s *scope) *selectList {
 		return list
 	}
 
-	list.columns, list.items = make([]column, 0, len(targets)), make([]item, 0, len(targets))
+	list.columns, list.items = make([]column, 0, width(targets, s.tables)), make([]item, 0, len(targets))
 	var has contents
 	for i := range targets {
 		r.limitColumns(len(list.columns), list.pos)
@@ -142,6 +142,23 @@ func (r *resolver) selectList(n *parser.Node, s *scope) *selectList {
 	list.aggregated = has&hasAggregate != 0 || n.Get("groupClause") != nil || n.Get("havingClause") != nil
 	list.plain = !list.aggregated && has&hasBareColumn != 0
 	return list
+}
+
+// width guesses how many columns a select list has, so that they are seldom moved.
+func width(targets []parser.Node, ts tables) (count int) {
+	for i := range targets {
+		path := targets[i].Get("val").List("fields")
+		if len(path) == 0 || !path[len(path)-1].Is("A_Star") {
+			count++
+			continue
+		}
+		for _, t := range ts {
+			if len(path) == 1 || path[len(path)-2].Text == t.alias {
+				count += len(t.relation.columns)
+			}
+		}
+	}
+	return min(count, maxColumns)
 }
 
 // loneStar returns the table of `select * from t`.

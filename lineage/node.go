@@ -16,6 +16,7 @@ type reading struct {
 	// trees and errors have an entry for each variant that renders.
 	trees  []*parser.Node
 	errors []error
+	arena  parser.Arena
 }
 
 func (g *Graph) read(node *manifest.Node, columns manifest.ColumnLookup) *reading {
@@ -26,7 +27,7 @@ func (g *Graph) read(node *manifest.Node, columns manifest.ColumnLookup) *readin
 	text := &reading{rendering: rendering, trees: make([]*parser.Node, len(rendering.Variants)), errors: make([]error, len(rendering.Variants))}
 	for i, v := range rendering.Variants {
 		if rendering.Opaque == nil && v.Failure == nil && !v.Disabled {
-			text.trees[i], text.errors[i] = g.dialect.Parse(v.SQL)
+			text.trees[i], text.errors[i] = g.dialect.ParseIn(&text.arena, v.SQL)
 		}
 	}
 	return text

@@ -29,6 +29,18 @@ type ancestry struct {
 type leaf struct {
 	node    string
 	columns []column
+	// field, if there are no columns, is one name among those that are not known.
+	field string
+}
+
+func (l *leaf) name(index int32) string {
+	switch {
+	case index == leafRows:
+		return ""
+	case l.columns == nil:
+		return l.field
+	}
+	return l.columns[index].name
 }
 
 // step is a clause that decides rows.
@@ -40,8 +52,13 @@ type step struct {
 	pos     int32
 }
 
-func newLeaf(node string, columns []column) *ancestry {
-	return &ancestry{leaf: &leaf{node: node, columns: columns}}
+func newLeaf(l leaf) *ancestry {
+	both := &struct {
+		ancestry
+		l leaf
+	}{l: l}
+	both.leaf = &both.l
+	return &both.ancestry
 }
 
 // combine returns one origin for all of the parts. It does not keep the slice.
@@ -101,10 +118,7 @@ func (o origin) edges() []Edge {
 	var edges []Edge
 	var seen map[Edge]bool
 	o.walk(func(l *leaf, index int32, kind string) {
-		edge := Edge{Node: l.node, Step: kind}
-		if index != leafRows {
-			edge.Column = l.columns[index].name
-		}
+		edge := Edge{Node: l.node, Column: l.name(index), Step: kind}
 		if l.node == "" || seen[edge] {
 			return
 		}

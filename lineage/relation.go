@@ -169,13 +169,18 @@ func (r *relation) column(i int) column {
 	}
 	c.from, c.pos = origin{r.owner, int32(i)}, -1
 	if c.isRest() {
-		node, from := r.owner.leaf.node, c.from
-		return c.mapped(func(c column) column {
-			if c.from = from; !c.isRest() {
-				c.from = origin{of: newLeaf(node, []column{{name: c.name}})}
-			}
-			return c
-		})
+		vague := *c.vague
+		vague.field = remembered(func(name string) column { return r.field(i, name) })
+		c.vague = &vague
+	}
+	return c
+}
+
+// field gives the column that a name picks from the Rest in a place.
+func (r *relation) field(i int, name string) column {
+	c := r.columns[i].vague.field(name)
+	if r.owner != nil {
+		c.from = origin{of: newLeaf(leaf{node: r.owner.leaf.node, field: c.name})}
 	}
 	return c
 }
@@ -201,7 +206,7 @@ func (r *relation) exact() bool {
 // ownedBy returns the relation as the readers of a node see it.
 func (r *relation) ownedBy(node string) *relation {
 	result := *r
-	result.owner = newLeaf(node, r.columns)
+	result.owner = newLeaf(leaf{node: node, columns: r.columns})
 	result.rows.from = origin{result.owner, leafRows}
 	return &result
 }

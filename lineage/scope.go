@@ -75,7 +75,7 @@ func (s *scope) lend(c column, from *scope) column {
 func (r *resolver) columnRef(n *parser.Node, s *scope) column {
 	fields := n.List("fields")
 	if fields[len(fields)-1].Is("A_Star") {
-		return bundle(r.star(n, s), true)
+		return bundle(r.star(n, s, nil), true)
 	}
 	path := make([]string, 0, 4)
 	for i := range fields {
@@ -98,7 +98,7 @@ func (r *resolver) columnRef(n *parser.Node, s *scope) column {
 func (r *resolver) path(path []string, pos int32, from *scope) (result column, found bool) {
 	for i, parameter := range slices.Backward(r.parameters) {
 		if r.names.same(parameter, path[0]) {
-			return r.fields(column{value: value{sum: digest("parameter", number(i)), traits: constant}}, path[1:]), true
+			return pick(column{value: value{sum: digest("parameter", number(i)), traits: constant}}, path[1:]), true
 		}
 	}
 	for s := from; s != nil; s = s.outer {
@@ -135,11 +135,11 @@ func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, 
 			}
 		}
 		if m.found() {
-			c = r.fields(r.choose(&m, path[i+1], pos), path[i+2:])
+			c = pick(r.choose(&m, path[i+1], pos), path[i+2:])
 			if m.sure == 0 && r.dialect.StructFields && s.tables.has(path[0], r.names) {
 				// The table may lack the column, and a struct has the table's name.
 				namesake := s.tables.find(path[0], r.names)
-				c = either(c, r.fields(namesake.best(), path[1:]))
+				c = either(c, pick(namesake.best(), path[1:]))
 			}
 			return c, true, true
 		}
@@ -149,7 +149,7 @@ func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, 
 	}
 	if t := s.tables.named(path[0], r.names); t != nil && t.isElement && r.dialect.PathsInFrom {
 		// In `unnest(items) items`, the name means the element.
-		return r.fields(t.column(0), path[1:]), true, true
+		return pick(t.column(0), path[1:]), true, true
 	}
 	c, found, sure = r.bare(path[0], pos, s)
 	// Where FROM takes paths, a table's alias can hide a column.
@@ -160,14 +160,14 @@ func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, 
 		}
 		return row, true, true
 	}
-	return r.fields(c, path[1:]), found, sure
+	return pick(c, path[1:]), found, sure
 }
 
 // has reports whether one of the tables is sure to have a column.
 func (ts tables) has(name string, names naming) bool { return ts.find(name, names).sure > 0 }
 
-// fields picks from a struct.
-func (r *resolver) fields(c column, path []string) column {
+// pick follows a path into a struct.
+func pick(c column, path []string) column {
 	for _, field := range path {
 		c.name, c.vague = field, nil
 		c.value = apply("field", strict, c.value, constantValue(field))

@@ -17,29 +17,29 @@ func (r *resolver) isStar(n *parser.Node) bool {
 	return len(path) > 0 && path[len(path)-1].Is("A_Star") || n.Func() == parser.Star
 }
 
-// star lists the columns of a star that has no modifiers.
-func (r *resolver) star(n *parser.Node, from *scope) []column {
-	fields := n.List("fields")
+// star appends the columns of a star that has no modifiers.
+func (r *resolver) star(n *parser.Node, from *scope, columns []column) []column {
+	parts := n.List("fields")
 	if !n.Is("ColumnRef") {
 		height := len(r.reads)
 		v := r.generic(n, from)
-		return []column{opaqueRest(v, r.readsSince(height))}
+		return append(columns, opaqueRest(v, r.readsSince(height)))
 	}
-	path := texts(fields[:len(fields)-1])
+	path := texts(parts[:len(parts)-1])
 	if len(path) == 0 || path[0] == parser.Every {
 		if from.list != nil {
 			from.list.former = append(from.list.former, from.tables.former()...)
 		}
-		return r.expand(from.tables, nil)
+		return r.expand(from.tables, columns)
 	}
 	for s := from; s != nil; s = s.outer {
 		t := s.tables.named(path[len(path)-1], r.names)
 		if t == nil || len(path) > 1 && r.dialect.StructFields && s.tables.named(path[0], r.names) != nil {
 			continue
 		}
-		columns := r.tableStar(t, nil)
-		if s != from {
-			for i := range columns {
+		first := len(columns)
+		if columns = r.tableStar(t, columns); s != from {
+			for i := first; i < len(columns); i++ {
 				columns[i] = s.lend(columns[i], from)
 			}
 		} else if s.list != nil {
@@ -48,10 +48,10 @@ func (r *resolver) star(n *parser.Node, from *scope) []column {
 		return columns
 	}
 	if c, found := r.path(path, n.Pos, from); found && r.dialect.StructFields {
-		return []column{newRest(derive("fields", sum{}, c.value), c.from, func(name string) column { return r.fields(c, []string{name}) })}
+		return append(columns, newRest(derive("fields", sum{}, c.value), c.from, func(name string) column { return pick(c, []string{name}) }))
 	}
 	r.fail(n.Pos, "%s.* cannot be read: no table here has that name", strings.Join(path, "."))
-	return lost().columns
+	return append(columns, lost().columns...)
 }
 
 // tableStar appends the columns of t.*.
@@ -114,7 +114,7 @@ func (r *resolver) addStar(n *parser.Node, pos int32, list *selectList, s *scope
 	s.list = list
 	first := len(list.columns)
 	if n.Func() != parser.Star {
-		list.columns = append(list.columns, r.star(n, s)...)
+		list.columns = r.star(n, s, list.columns)
 	} else {
 		for _, entry := range r.modifiedStar(n, s) {
 			if entry.node == nil {
@@ -133,7 +133,7 @@ func (r *resolver) addStar(n *parser.Node, pos int32, list *selectList, s *scope
 // starColumns lists the columns of a star that stands inside an expression.
 func (r *resolver) starColumns(n *parser.Node, s *scope) []column {
 	if n.Func() != parser.Star {
-		return r.star(n, s)
+		return r.star(n, s, nil)
 	}
 	var columns []column
 	for _, entry := range r.modifiedStar(n, s) {
@@ -150,7 +150,7 @@ func (r *resolver) starColumns(n *parser.Node, s *scope) []column {
 func (r *resolver) modifiedStar(n *parser.Node, s *scope) []starEntry {
 	args := n.List("args")
 	var entries []starEntry
-	for _, c := range r.star(&args[0], s) {
+	for _, c := range r.star(&args[0], s, nil) {
 		entries = append(entries, starEntry{column: c})
 	}
 	for i := range args[1:] {

@@ -127,7 +127,7 @@ func (in *inputs) decidingColumns(rel *relation, config *manifest.Config) []colu
 		var read []string
 		note := func(l *leaf, index int32, _ string) {
 			if l.node == "" && index != leafRows {
-				read = append(read, l.columns[index].name)
+				read = append(read, l.name(index))
 			}
 		}
 		combine(rel.rows.from, bundle(rel.all(), false).from).walk(note, nil)

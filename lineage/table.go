@@ -104,7 +104,7 @@ func (t *table) find(name string, names naming, m *match) {
 			guess.name, guess.vague, guess.value = name, nil, derive("unnamed", digestTexts(name), guess.value)
 			m.addOpen(guess)
 		case !names.among(c.vague.except, name):
-			field := t.see(t.relation.column(i).vague.field(names.key(name)))
+			field := t.see(t.relation.field(i, names.key(name)))
 			field.name = name
 			m.addOpen(field)
 		}

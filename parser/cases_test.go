@@ -132,7 +132,7 @@ func TestForms(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", c.want, err)
 		}
-		root := (&reader{lowered: sql}).read(json)
+		root := (&reader{lowered: sql}).read(json, new(Arena))
 		want := root.List("stmts")[0].Get("stmt")
 		want.Field = ""
 		if got := mustParse(t, c.dialect, c.texts[0]); dump(got) != dump(want) {

@@ -53,7 +53,7 @@ func FuzzReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, json string) {
 		r := reader{lowered: "- 1", origins: []int32{0, 0, 2}}
 		var root Node
-		if catch(func() { root = r.read(json) }) != nil {
+		if catch(func() { root = r.read(json, new(Arena)) }) != nil {
 			return
 		}
 		walk(&root, func(n *Node) {

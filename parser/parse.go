@@ -66,17 +66,20 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // Parse reads one query and returns its SelectStmt. Anything else, a CTE that writes included, is an *Error.
 // It is safe for concurrent use.
-func (d *Dialect) Parse(sql string) (*Node, error) {
+func (d *Dialect) Parse(sql string) (*Node, error) { return d.ParseIn(new(Arena), sql) }
+
+// ParseIn is Parse for a tree that lives until its arena is released.
+func (d *Dialect) ParseIn(arena *Arena, sql string) (*Node, error) {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 	var query *Node
-	if err := catch(func() { query = w.parse(d, sql) }); err != nil {
+	if err := catch(func() { query = w.parse(d, sql, arena) }); err != nil {
 		return nil, d.confirm(sql, err)
 	}
 	return query, nil
 }
 
-func (w *workspace) parse(d *Dialect, sql string) *Node {
+func (w *workspace) parse(d *Dialect, sql string, arena *Arena) *Node {
 	l, r := &w.lowerer, &w.reader
 	l.start(d, sql)
 	l.statement()
@@ -91,7 +94,7 @@ func (w *workspace) parse(d *Dialect, sql string) *Node {
 		}
 		giveUp(offset, "%s", err.Message)
 	}
-	root := r.read(json)
+	root := r.read(json, arena)
 	query := root.List("stmts")[0].Get("stmt")
 	query.Field = ""
 	if l.flagged || len(l.longNames) > 0 {

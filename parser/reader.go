@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// reader turns pg_query's JSON into Nodes. It keeps a stack of its own, and the text of most nodes is a slice of the
-// JSON. It expects compact JSON, and gives up on anything else.
+// reader turns pg_query's JSON into Nodes. It keeps a stack of its own.
+// It expects compact JSON, and gives up on anything else.
 type reader struct {
 	json string
 	at   int
@@ -18,7 +18,9 @@ type reader struct {
 	pending []Node
 	open    []frame
 	// arena is where children go when their parent closes.
-	arena []Node
+	arena *Arena
+	// texts holds the names, which outlive the tree. As slices of the JSON, each would keep all of that alive.
+	texts strings.Builder
 }
 
 type frame struct {
@@ -29,8 +31,10 @@ type frame struct {
 	wrapped bool
 }
 
-func (r *reader) read(json string) Node {
-	r.json, r.at, r.pending, r.open, r.arena = json, 0, r.pending[:0], r.open[:0], nil
+func (r *reader) read(json string, arena *Arena) Node {
+	r.json, r.at, r.pending, r.open, r.arena = json, 0, r.pending[:0], r.open[:0], arena
+	r.texts.Reset()
+	r.texts.Grow(len(r.lowered))
 	r.value("")
 	for len(r.open) > 0 {
 		switch c := r.peek(); {
@@ -99,7 +103,9 @@ func (r *reader) value(field string) {
 		}
 		r.open = append(r.open, opened)
 	case '"':
-		node.Text = r.text()
+		if node.Text = r.text(); strings.HasSuffix(field, "name") {
+			node.Text = r.own(node.Text)
+		}
 	default:
 		if node.Text = r.scalar(); field == "location" {
 			r.pending[r.open[len(r.open)-1].node].Pos = r.origin(atoi(node.Text))
@@ -114,7 +120,7 @@ func (r *reader) leaf(node *Node) bool {
 	switch node.Kind {
 	case "String":
 		if r.skip(`"sval":`) {
-			node.Text = r.text()
+			node.Text = r.own(r.text())
 		}
 	case "A_Const":
 		r.constant(node)
@@ -217,6 +223,12 @@ func (r *reader) text() string {
 	return ""
 }
 
+// own copies a text out of the JSON.
+func (r *reader) own(text string) string {
+	r.texts.WriteString(text)
+	return r.texts.String()[r.texts.Len()-len(text):]
+}
+
 // unescape keeps bytes that are not UTF-8, which a JSON library would turn all into one character.
 func (r *reader) unescape(text string) string {
 	value := make([]byte, 0, len(text))
@@ -245,22 +257,9 @@ func (r *reader) close() {
 	case node.Kind == "List":
 		node.Kids = kids[0].Kids
 	case node.Field == "funcname" && len(kids) == 2 && kids[0].Text == "pg_catalog":
-		node.Kids = r.keep(kids[1:])
+		node.Kids = r.arena.keep(kids[1:])
 	default:
-		node.Kids = r.keep(kids)
+		node.Kids = r.arena.keep(kids)
 	}
 	r.pending = r.pending[:closed.node+1]
-}
-
-// bytesPerNode is a little above what real queries average, so that an arena is seldom left with room.
-const bytesPerNode = 32
-
-func (r *reader) keep(kids []Node) []Node {
-	if len(kids) > len(r.arena) {
-		r.arena = make([]Node, len(kids)+(len(r.json)-r.at)/bytesPerNode+8)
-	}
-	kept := r.arena[:len(kids):len(kids)]
-	r.arena = r.arena[len(kids):]
-	copy(kept, kids)
-	return kept
 }
