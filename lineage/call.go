@@ -118,7 +118,7 @@ func (r *resolver) options(n *parser.Node, s *scope) value {
 
 // aggregate evaluates a call over the rows of a group.
 func (r *resolver) aggregate(s *scope, call func() value) value {
-	rollup, own, outer := s.rollup, s.reads(), outerReads(s)
+	rollup, own, outer := s.rollup, s.reads(), s.outer.allReads()
 	s.rollup = nil
 	if s.list != nil {
 		s.list.inAggregate++
@@ -128,17 +128,10 @@ func (r *resolver) aggregate(s *scope, call func() value) value {
 		s.list.inAggregate--
 	}
 	s.rollup = rollup
-	if s.reads() == own && outerReads(s) != outer {
+	if s.reads() == own && s.outer.allReads() != outer {
 		r.doubt(-1, "an aggregate in a subquery reads only the outer query's columns")
 	}
 	return derive("aggregate", s.ungrouped, v).typed(v.sqlType)
-}
-
-func outerReads(s *scope) (total int) {
-	for s = s.outer; s != nil; s = s.outer {
-		total += s.reads()
-	}
-	return total
 }
 
 // expansion notes a call in the select list that can change the number of rows, as far as the cause does.

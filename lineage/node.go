@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sqlimpact/sqlimpact/manifest"
 	"github.com/sqlimpact/sqlimpact/parser"
@@ -220,18 +221,26 @@ func (r *resolver) run(tree *parser.Node) (rel *relation) {
 	}()
 	rel = r.query(tree, nil)
 	if r.node.Kind != manifest.Test && r.config(r.variant).Materialized != "ephemeral" && !r.dialect.RenamesDuplicates && rel.owner == nil {
-		seen := make(map[string]bool, len(rel.columns))
-		for _, c := range rel.columns {
-			if key := r.names.key(c.name); c.vague == nil {
-				if seen[key] {
-					r.fail(c.pos, "column %s is selected more than once, which a table or view cannot hold", c.name)
-				}
-				seen[key] = true
-			}
-		}
+		r.refuseDuplicates(rel.columns)
 	}
 	return rel
 }
+
+func (r *resolver) refuseDuplicates(columns []column) {
+	seen := nameSets.Get().(map[string]bool)
+	defer func() { clear(seen); nameSets.Put(seen) }()
+	for i := range columns {
+		if c := &columns[i]; c.vague == nil {
+			key := r.names.key(c.name)
+			if seen[key] {
+				r.fail(c.pos, "column %s is selected more than once, which a table or view cannot hold", c.name)
+			}
+			seen[key] = true
+		}
+	}
+}
+
+var nameSets = sync.Pool{New: func() any { return map[string]bool{} }}
 
 // isExactAt reports whether the SQL around an offset is sure to be what a run would send.
 func isExactAt(v *manifest.Variant, offset int) bool {

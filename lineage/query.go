@@ -110,8 +110,7 @@ func (r *resolver) cteRelation(c *cte) *relation {
 		}
 	}
 
-	ctes, parameters, lenient, inside := r.ctes, r.parameters, r.lenient, newScope(nil, c.scope)
-	before := outerReads(inside)
+	ctes, parameters, lenient, before := r.ctes, r.parameters, r.lenient, c.scope.allReads()
 	r.ctes, r.parameters, r.lenient, c.busy = c.reach, nil, 0, true
 	var rel *relation
 	if body := c.node.Get("ctequery"); r.recurses(c, body) {
@@ -120,7 +119,7 @@ func (r *resolver) cteRelation(c *cte) *relation {
 		rel = r.renamed(r.query(body, c.scope), c.node.List("aliascolnames"), c.node.Pos)
 	}
 	r.ctes, r.parameters, r.lenient = ctes, parameters, lenient
-	c.relation, c.correlated = rel, outerReads(inside) != before
+	c.relation, c.correlated = rel, c.scope.allReads() != before
 	return rel
 }
 

@@ -55,6 +55,14 @@ func (s *scope) reads() int {
 	return s.tables.reads() + s.list.aliasReads
 }
 
+// allReads adds those of the scopes around. The scope may be nil.
+func (s *scope) allReads() (total int) {
+	for ; s != nil; s = s.outer {
+		total += s.reads()
+	}
+	return total
+}
+
 // lend gives one of the scope's columns to an expression in the scope from.
 func (s *scope) lend(c column, from *scope) column {
 	if s.rollup != nil {
