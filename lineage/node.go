@@ -27,7 +27,13 @@ func (g *Graph) read(node *manifest.Node, columns manifest.ColumnLookup) *readin
 	rendering := g.project.Render(node, columns)
 	text := &reading{rendering: rendering, trees: make([]*parser.Node, len(rendering.Variants)), errors: make([]error, len(rendering.Variants))}
 	for i, v := range rendering.Variants {
-		if rendering.Opaque == nil && v.Failure == nil && !v.Disabled {
+		if rendering.Opaque != nil || v.Failure != nil || v.Disabled {
+			continue
+		}
+		// Two ways through a template often end in the same text.
+		if j := slices.IndexFunc(rendering.Variants[:i], func(other *manifest.Variant) bool { return other.SQL == v.SQL }); j >= 0 && text.trees[j] != nil {
+			text.trees[i] = text.trees[j]
+		} else {
 			text.trees[i], text.errors[i] = g.dialect.ParseIn(&text.arena, v.SQL)
 		}
 	}
@@ -51,6 +57,8 @@ type inputs struct {
 	selected map[string]bool
 	// reachesOutside is whether the SQL names a table or function that the project does not know.
 	reachesOutside bool
+	// resolved holds the variants that had no fault.
+	resolved []resolvedVariant
 }
 
 func (in *inputs) relationOf(id string) *relation {
@@ -122,11 +130,8 @@ func (in *inputs) model(text *reading) *relation {
 		m.executed = in.stored(m.executed, variants[:1])
 	}
 	rel = in.stored(in.contracted(rel), variants)
-	seen := map[*manifest.Config]bool{}
-	for _, v := range variants {
-		if config := in.config(v); !seen[config] {
-			seen[config], rel = true, in.withHooks(rel, config)
-		}
+	for _, config := range in.configs(variants) {
+		rel = in.withHooks(rel, config)
 	}
 	return rel
 }
@@ -136,6 +141,16 @@ func (in *inputs) config(v *manifest.Variant) *manifest.Config {
 		return in.node.Config
 	}
 	return v.Config
+}
+
+// configs lists the configs of some variants, each once.
+func (in *inputs) configs(variants []*manifest.Variant) (configs []*manifest.Config) {
+	for _, v := range variants {
+		if config := in.config(v); !slices.Contains(configs, config) {
+			configs = append(configs, config)
+		}
+	}
+	return configs
 }
 
 func (in *inputs) logic() sum { return digestTexts(string(in.node.Logic[:])) }
@@ -175,6 +190,9 @@ func (in *inputs) variant(v *manifest.Variant, tree *parser.Node, parseErr error
 		return in.opaque(in.logic())
 	}
 	m.working = append(m.working, v.Conditions)
+	if rel := in.resolvedLike(v); rel != nil {
+		return rel
+	}
 
 	r := &resolver{inputs: in, variant: v, symbolsPlaced: make([]bool, len(v.Symbols))}
 	var rel *relation
@@ -188,7 +206,9 @@ func (in *inputs) variant(v *manifest.Variant, tree *parser.Node, parseErr error
 	m.hasTies = m.hasTies || r.hasTies
 	if len(r.faults) == 0 {
 		m.computed, m.failures = append(m.computed, r.computed...), append(m.failures, r.absences...)
-		return r.withSymbols(rel)
+		rel = r.withSymbols(rel)
+		in.resolved = append(in.resolved, resolvedVariant{v, rel})
+		return rel
 	}
 
 	for _, f := range r.faults {
@@ -256,6 +276,10 @@ func (in *inputs) digestSQL(sql string) sum {
 	if err != nil {
 		return digestTexts(sql)
 	}
+	return digestWords(sql, statements)
+}
+
+func digestWords(sql string, statements [][]parser.Word) sum {
 	var words []string
 	for _, statement := range statements {
 		for _, word := range statement {
@@ -287,25 +311,45 @@ func (r *resolver) withSymbols(rel *relation) *relation {
 // withHiddenParents makes the rows depend on the parents that the SQL does not select from, if it could reach them
 // in another way: by a name in a string, or through a table or function that the project does not know.
 func (in *inputs) withHiddenParents(rel *relation, variants []*manifest.Variant) *relation {
+	var texts []spelling
+	spelled := func(parent *manifest.Node) bool {
+		for _, v := range variants[len(texts):] {
+			texts = append(texts, spellingOf(in.dialect.Statements(v.SQL)))
+		}
+		return slices.ContainsFunc(texts, func(s spelling) bool { return s.holds(parent) })
+	}
 	for _, id := range in.node.Parents {
 		parent := in.project.Node(id)
 		if in.selected[id] || parent == nil || in.parent(id) == nil {
 			continue
 		}
-		if in.reachesOutside || slices.ContainsFunc(variants, func(v *manifest.Variant) bool { return in.spells(v.SQL, parent) }) {
+		if in.reachesOutside || spelled(parent) {
 			rel = dependingOn(rel, "dependency outside FROM", sum{}, in.parent(id).whole())
 		}
 	}
 	return rel
 }
 
-// spells reports whether the name of a node's relation is in some SQL, outside its comments.
-func (in *inputs) spells(sql string, node *manifest.Node) bool {
-	name := plainName(node.Relation.Identifier)
-	statements, err := in.dialect.Statements(sql)
-	return err != nil || slices.ContainsFunc(slices.Concat(statements...), func(w parser.Word) bool {
-		return strings.Contains(strings.ToLower(w.Text), name)
-	})
+// spelling is the words of some SQL in lower case, without its comments.
+type spelling struct {
+	words      string
+	unreadable bool
+}
+
+func spellingOf(statements [][]parser.Word, err error) spelling {
+	var words strings.Builder
+	for _, statement := range statements {
+		for _, word := range statement {
+			words.WriteString(word.Text)
+			words.WriteByte('\n')
+		}
+	}
+	return spelling{words: strings.ToLower(words.String()), unreadable: err != nil}
+}
+
+// holds reports whether the SQL may name a node's relation.
+func (s spelling) holds(node *manifest.Node) bool {
+	return s.unreadable || strings.Contains(s.words, plainName(node.Relation.Identifier))
 }
 
 // dependingOn returns a relation whose rows also depend on a setting and on some columns. It is not known to be unique.
@@ -314,4 +358,8 @@ func dependingOn(rel *relation, kind string, setting sum, reads ...column) *rela
 	result.rows = rel.rows.then(kind, value{sum: setting}, all.value)
 	result.rows.from = stepOver(rel.rows.from, kind, digest(kind, setting, all.sum), all.from)
 	return &result
+}
+
+func (in *inputs) spells(sql string, node *manifest.Node) bool {
+	return spellingOf(in.dialect.Statements(sql)).holds(node)
 }

@@ -13,6 +13,25 @@ type branch struct {
 	relation   *relation
 }
 
+type resolvedVariant struct {
+	*manifest.Variant
+	relation *relation
+}
+
+// resolvedLike returns the relation of an earlier variant that differs from this one only in its conditions, or nil.
+func (in *inputs) resolvedLike(v *manifest.Variant) *relation {
+	i := slices.IndexFunc(in.resolved, func(other resolvedVariant) bool {
+		return other.SQL == v.SQL && slices.Equal(other.Tables, v.Tables) && slices.Equal(other.Symbols, v.Symbols) &&
+			in.config(other.Variant).Materialized == in.config(v).Materialized
+	})
+	// Whether it reads a column that a parent lacks in some runs does depend on its conditions.
+	lacks := func(c column) bool { return c.vague != nil && len(c.vague.absent) > 0 }
+	if i < 0 || slices.ContainsFunc(in.node.Parents, func(id string) bool { return in.selected[id] && slices.ContainsFunc(in.parent(id).own.columns, lacks) }) {
+		return nil
+	}
+	return in.resolved[i].relation
+}
+
 func isIncremental(c manifest.Condition) bool { return strings.Contains(c.Question, "is_incremental") }
 
 // runsWith reports whether validating one branch also runs this one, as it does the incremental branch.
@@ -78,10 +97,10 @@ func (c choice) column(a, b column) column {
 }
 
 func (in *inputs) choose(condition manifest.Condition, a, b *relation) *relation {
-	c := choice{condition, digestTexts(condition.Question)}
-	if a == nil && b == nil {
-		return nil
+	if a == b {
+		return a
 	}
+	c := choice{condition, digestTexts(condition.Question)}
 	if a == nil {
 		c.Answer, a, b = !c.Answer, b, a
 	}
