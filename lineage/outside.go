@@ -2,6 +2,7 @@ package lineage
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/sqlimpact/sqlimpact/manifest"
 )
@@ -111,6 +112,11 @@ func (g *Graph) evaluate(node *manifest.Node, text *reading) *Meaning {
 		if len(in.needed) == 0 {
 			return m
 		}
+		var parents sync.WaitGroup
+		for id := range in.needed {
+			parents.Go(func() { g.Meaning(id) })
+		}
+		parents.Wait()
 		symbols = slices.DeleteFunc(symbols, func(id string) bool { return in.needed[id] })
 	}
 }
