@@ -37,21 +37,18 @@ func (f Finding) text() string {
 
 // alike groups the findings that say the same of several nodes. An error is told on its own, with its place.
 func alike(findings []Finding) [][]Finding {
-	var groups [][]Finding
-	index := map[[2]string]int{}
-	for _, finding := range findings {
-		key := [2]string{finding.Message, finding.Acknowledged}
-		switch i, found := index[key]; {
-		case finding.Level == LevelError || finding.Name == "":
-			groups = append(groups, []Finding{finding})
-		case found:
-			groups[i] = append(groups[i], finding)
-		default:
-			index[key] = len(groups)
-			groups = append(groups, []Finding{finding})
-		}
+	type key struct {
+		message, acknowledged string
+		alone                 int
 	}
-	return groups
+	alone := 0
+	return groupBy(findings, func(f Finding) key {
+		if f.Level == LevelError || f.Name == "" {
+			alone++
+			return key{alone: alone}
+		}
+		return key{message: f.Message, acknowledged: f.Acknowledged}
+	})
 }
 
 func (r *Report) findings(files fs.FS) []Finding {

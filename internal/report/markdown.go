@@ -20,79 +20,34 @@ const (
 )
 
 const (
-	// unfoldedRows is how much of a list is in view. The rest is folded.
-	unfoldedRows = 10
+	// unfoldedRows is how much of a list is in view, and unfoldedAsides how much of a lesser one. The rest is folded.
+	unfoldedRows   = 10
+	unfoldedAsides = 4
+	// unfoldedNames is how many of the nodes that share a row are in view.
+	unfoldedNames = 3
 	// commentVertices is the most boxes that can still be read at a comment's width.
 	commentVertices = 40
 )
 
-// need says which sections stay when not all fit.
-type need int
-
-const (
-	needFirst need = iota
-	needSecond
-	needLast
-)
-
-// section is a part of the Markdown report that is kept or dropped whole.
-type section struct {
-	// name is what the report calls the section when it was dropped.
-	name string
-	need need
-	body markup
-}
-
 // Markdown gives the review report in at most limit bytes.
 func (r *Report) Markdown(limit int) string {
 	sections := slices.Concat(
-		findingSections("Errors", r.Verdict.at(LevelError)),
+		findingSections("Errors", unfoldedRows, r.Verdict.at(LevelError)),
 		r.editSections(),
-		listSections("Acknowledged", "", each(r.Acknowledgements, func(a Acknowledgement) markup {
+		listSections("Acknowledged", unfoldedRows, "", each(r.Acknowledgements, func(a Acknowledgement) markup {
 			return "- " + code(a.Name) + ": " + prose(r.acknowledgementText(a)) + "\n"
 		})),
+		r.validateSections(),
 		r.dataSections(),
-		findingSections("Warnings", r.Verdict.at(LevelWarning)),
-		listSections("Exposures reached", "", each(r.Exposures, func(exposure classify.Exposure) markup {
+		findingSections("Warnings", unfoldedRows, r.Verdict.at(LevelWarning)),
+		listSections("Exposures reached", unfoldedAsides, "", each(r.Exposures, func(exposure classify.Exposure) markup {
 			return "- " + code(exposure.Name) + ": " + prose(exposureText(exposure)) + "\n"
 		})),
-		findingSections("Not fully analysed", r.Verdict.at(LevelUnknown)),
+		findingSections("Not fully analysed", unfoldedAsides, r.Verdict.at(LevelUnknown)),
 		r.graphSections(),
 		r.foldedSections(),
 	)
 	return fit(r.markdownHeading(), sections, limit)
-}
-
-// fit drops the least needed sections until the rest is within the limit, and says which it dropped.
-func fit(heading markup, sections []section, limit int) string {
-	room := limit - len(heading) - len(droppedNote(sections)) - 1
-	kept := make([]bool, len(sections))
-	for level := needFirst; level <= needLast; level++ {
-		for i, s := range sections {
-			if s.need == level && len(s.body) < room {
-				kept[i] = true
-				room -= len(s.body) + 1
-			}
-		}
-	}
-	parts := []markup{heading}
-	var dropped []section
-	for i, s := range sections {
-		if kept[i] {
-			parts = append(parts, s.body)
-		} else {
-			dropped = append(dropped, s)
-		}
-	}
-	return string(joinMarkup("\n", append(parts, droppedNote(dropped))))
-}
-
-func droppedNote(dropped []section) markup {
-	if len(dropped) == 0 {
-		return ""
-	}
-	names := joinEach(dropped, "; ", func(s section) string { return s.name })
-	return markup("> Left out to fit the size limit: " + names + ". The text, JSON and HTML reports hold everything.\n")
 }
 
 func (r *Report) markdownHeading() markup {
@@ -137,37 +92,14 @@ func (r *Report) removesSomething() bool {
 	return slices.ContainsFunc(r.Changes, func(change classify.Change) bool { return change.Status == "removed" })
 }
 
-// listSections shows the first rows of a list or a table, and folds the rest into a section of their own.
-func listSections(title string, header markup, rows []markup) []section {
-	if len(rows) == 0 {
-		return nil
-	}
-	name := strings.ToLower(title)
-	if len(rows) <= unfoldedRows+2 {
-		return []section{{name, needFirst, "#### " + markup(title) + "\n\n" + header + joinMarkup("", rows)}}
-	}
-	more := number(len(rows)-unfoldedRows) + " more"
-	return []section{
-		{name, needFirst, "#### " + markup(title+" ("+number(len(rows))+")") + "\n\n" + header + joinMarkup("", rows[:unfoldedRows])},
-		{more + " under " + name, needSecond, fold(more, header+joinMarkup("", rows[unfoldedRows:]))},
-	}
-}
-
-func findingSections(title string, findings []Finding) []section {
-	const namesInARow = 20
-	var rows []markup
-	for _, group := range alike(findings) {
-		for chunk := range slices.Chunk(group, namesInARow) {
-			rows = append(rows, findingRow(chunk))
-		}
-	}
-	return listSections(title, "", rows)
+func findingSections(title string, shown int, findings []Finding) []section {
+	return listSections(title, shown, "", each(alike(findings), findingRow))
 }
 
 // findingRow tells what some findings have in common.
 func findingRow(group []Finding) markup {
-	finding := group[0]
-	subject := codeList(each(group, func(f Finding) string { return f.Name }), len(group))
+	finding, names := group[0], each(group, func(f Finding) string { return f.Name })
+	subject := codeList(names, unfoldedNames)
 	// A path is long, and only an error or a note on the project sends the reader to it.
 	if finding.Level == LevelError || finding.Name == "" {
 		subject = joinMarkup(" in ", []markup{subject, code(place(finding.File, finding.Line))})
@@ -176,36 +108,62 @@ func findingRow(group []Finding) markup {
 	if finding.Acknowledged != "" {
 		row += " (acknowledged)"
 	}
+	row += foldNames(names) + "\n"
 	if len(finding.Excerpt) > 0 {
-		return row + "\n" + fence(indent, "sql", finding.excerptText())
+		row += fence(indent, "sql", finding.excerptText())
 	}
-	return row + "\n"
+	return row
 }
 
+// foldNames holds, within a row, the names that codeList only counted.
+func foldNames(names []string) markup {
+	const folded = 50
+	if len(names) <= unfoldedNames+1 {
+		return ""
+	}
+	return "<details><summary>The others</summary>" + codeList(names[unfoldedNames:], folded) + "</details>"
+}
+
+// editSections gives a row to each edit, or to all that read alike, as when a macro changes or a folder is removed.
 func (r *Report) editSections() []section {
+	return tableSections("Edits", []string{"Edit", "Class", "Columns", "Why"}, each(groupBy(r.editsByClass(), editCells), func(group []classify.Change) []markup {
+		names := each(group, func(change classify.Change) string { return renamedText(change.OldName, change.Name) })
+		cells := editCells(group[0])
+		return append([]markup{codeList(names, unfoldedNames) + foldNames(names)}, cells[:]...)
+	}))
+}
+
+// editCells gives an edit's class, columns and reasons.
+func editCells(change classify.Change) [3]markup {
 	const shown = 4
 	icons := map[classify.Class]markup{classify.Breaking: "🔴", classify.PartialBreaking: "🟡", classify.NonBreaking: "🟢"}
-	return listSections("Edits", tableHeader("Edit", "Class", "Columns", "Why"), each(r.editsByClass(), func(change classify.Change) markup {
-		name := joinMarkup(" → ", []markup{code(change.OldName), code(change.Name)})
-		columns := each(columnGroups(change), func(g columnGroup) markup { return markup(g.change) + " " + codeList(g.names, shown) })
-		reasons := widerReasons(change)
-		if len(reasons) == 0 && change.Class != classify.Breaking {
-			reasons = []string{"it keeps the rows and the other columns"}
-		}
-		return tableRow(name, icons[change.Class]+"&nbsp;"+prose(string(change.Class)), joinMarkup("<br>", columns), lines(firstLines(reasons, shown, " more")))
-	}))
+	columns := each(columnGroups(change), func(g columnGroup) markup { return markup(g.change) + " " + codeList(g.names, shown) })
+	reasons := widerReasons(change)
+	if len(reasons) == 0 && change.Class != classify.Breaking {
+		reasons = []string{"it keeps the rows and the other columns"}
+	}
+	return [3]markup{icons[change.Class] + "&nbsp;" + prose(string(change.Class)), joinMarkup("<br>", columns), lines(firstLines(reasons, shown, " more"))}
+}
+
+// validateSections names the models that need validating. Once they are validated, the table of data does.
+func (r *Report) validateSections() []section {
+	if r.validated() || len(r.Validate) == 0 {
+		return nil
+	}
+	names := each(r.Validate, func(kept classify.Kept) string { return kept.Name })
+	return listSections("To validate", 1, "", []markup{codeList(names, unfoldedRows) + "\n"})
 }
 
 func (r *Report) dataSections() []section {
 	if r.Outcome == nil {
 		return nil
 	}
-	sections := listSections("Data", tableHeader("Model", "Result", "What changed", "Tests passing"), each(r.resultsByOutcome(), func(result *validate.Result) markup {
+	sections := tableSections("Data", []string{"Model", "Result", "What changed", "Tests passing"}, each(r.resultsByOutcome(), func(result *validate.Result) []markup {
 		look := resultOutcome(result).look()
 		changed := joinMarkup("<br>", []markup{lines(resultLines(result)), small(remarks(result))})
-		return tableRow(code(result.Name), markup(look.emoji+"&nbsp;"+look.Word), changed, prose(testsScore(result)))
+		return []markup{code(result.Name), markup(look.emoji + "&nbsp;" + look.Word), changed, prose(testsScore(result))}
 	}))
-	return append(sections, listSections("Notes", "", each(r.Notes, func(note string) markup {
+	return append(sections, listSections("Notes", unfoldedAsides, "", each(r.Notes, func(note string) markup {
 		return "- The run: " + prose(note) + "\n"
 	}))...)
 }

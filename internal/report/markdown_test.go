@@ -9,6 +9,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/sqlimpact/sqlimpact/classify"
 )
 
 // parsedMarkdown is what a GitHub-flavoured parser makes of a report.
@@ -68,11 +70,21 @@ func TestLargeReportFitsAComment(t *testing.T) {
 	if len(comment) > CommentLimit {
 		t.Errorf("the comment has %d bytes", len(comment))
 	}
-	wantAll(t, comment, "750 of 1,000 models validated", "#### Errors (750)", "#### Edits", "#### Data (750)", "Not drawn: ",
+	wantAll(t, comment, "750 of 1,000 models validated", "#### Errors", "#### Edits", "#### Data", "Not drawn: ",
 		"Left out to fit the size limit: 740 more under errors; 740 more under data; why 750 models were kept")
 	if summary := r.Markdown(SummaryLimit); strings.Contains(summary, "Left out") || !strings.Contains(summary, "Why 750 models were kept") {
 		t.Error("the step summary has room for everything, and lacks something")
 	}
+}
+
+func TestAlikeEditsShareARow(t *testing.T) {
+	plan := &classify.Plan{}
+	for _, name := range strings.Fields("a b c d e f") {
+		plan.Changes = append(plan.Changes, classify.Change{Name: name, Class: classify.Breaking, Reasons: []classify.Reason{{Message: "removed"}}})
+	}
+	plan.Changes[1].Reasons[0].Message = "filter added"
+	wantAll(t, New(Input{Plan: plan}).Markdown(CommentLimit), "| Edit | Class | Why |\n",
+		"| `a`, `c`, `d`, and 2 more<details><summary>The others</summary>`e`, `f`</details> | 🔴&nbsp;breaking | removed |\n| `b` |")
 }
 
 func TestSectionsAreDroppedWhole(t *testing.T) {

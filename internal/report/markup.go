@@ -19,6 +19,9 @@ func prose(text string) markup {
 		if len(run) > 0 {
 			words := strings.Join(run, " ")
 			inner := strings.TrimRight(words, ",;:")
+			if !strings.Contains(inner, "(") {
+				inner = strings.TrimRight(inner, ")")
+			}
 			out = append(out, string(code(inner))+words[len(inner):])
 			run = nil
 		}

@@ -120,6 +120,21 @@ func each[T, U any](items []T, convert func(T) U) []U {
 	return converted
 }
 
+// groupBy gathers the items that have the same key, in the order of each group's first.
+func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, found := index[k]; !found {
+			index[k] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}
+
 func joinEach[T any](items []T, separator string, text func(T) string) string {
 	return strings.Join(each(items, text), separator)
 }
