@@ -9,14 +9,16 @@ import (
 	"github.com/sqlimpact/sqlimpact/parser"
 )
 
-// withHooks accounts for the SQL that runs beside a node's query. It may do anything to the table, by any column.
+// withHooks accounts for the SQL that runs beside a node's query. It may do anything to the table, by any column,
+// unless it only sets options and policies.
 func (in *inputs) withHooks(rel *relation, config *manifest.Config) *relation {
 	if config == nil || config.Materialized == "ephemeral" {
 		return rel
 	}
 	var texts []sum
 	var parents []column
-	reshapes := false
+	var words []parser.Word
+	reshapes, byName := false, true
 	for _, hook := range config.Hooks {
 		statements, err := in.dialect.Statements(hook.SQL)
 		understood := hook.Exact && err == nil
@@ -28,6 +30,8 @@ func (in *inputs) withHooks(rel *relation, config *manifest.Config) *relation {
 			text = in.digestSQL(hook.SQL)
 		}
 		texts = append(texts, digest(hook.Key, text, digestTexts(hook.When)))
+		words = append(words, slices.Concat(statements...)...)
+		byName = byName && understood && !slices.ContainsFunc(statements, readsAnyColumn)
 		reshapes = reshapes || hook.Key == "post_hook" && (!understood || slices.ContainsFunc(statements, changesColumns))
 		for _, id := range in.node.Parents {
 			if parent := in.project.Node(id); in.parent(id) != nil && (!understood || !in.selected[id] || in.spells(hook.SQL, parent)) {
@@ -41,7 +45,13 @@ func (in *inputs) withHooks(rel *relation, config *manifest.Config) *relation {
 	}
 	in.result.hooks = hooks
 	columns := rel.all()
-	result := dependingOn(rel, "hook", hooks, append(parents, bundle(columns, true))...)
+	read := columns
+	if byName {
+		read = slices.DeleteFunc(rel.all(), func(c column) bool {
+			return !c.isRest() && !c.unnamed() && !slices.ContainsFunc(words, func(w parser.Word) bool { return mentionsColumn(w, c.name) })
+		})
+	}
+	result := dependingOn(rel, "hook", hooks, append(parents, bundle(read, true))...)
 	result = &relation{rows: result.rows, columns: sealColumns(columns, func(string) bool { return false })}
 	if reshapes && !rel.open() {
 		result.columns = append(result.columns, opaqueRest(derive("hook", result.rows.core), origin{}))
@@ -64,29 +74,51 @@ func changesData(statement []parser.Word) bool {
 		"create index", "create unique index", "drop index", "create statistics", "reindex", "cluster", "commit", "begin transaction") {
 		return false
 	}
+	return !altersOnly(statement, "owner to", "add primary key", "add constraint", "drop constraint", "cluster by")
+}
+
+// altersOnly reports whether a statement is an ALTER with one action, which holds one of some phrases.
+func altersOnly(statement []parser.Word, phrases ...string) bool {
 	if !startsWith(statement, "alter table", "alter view") {
-		return true
+		return false
 	}
-	// A comma outside brackets starts another action.
-	depth, harmless := 0, false
+	depth, found := 0, false
 	for i, word := range statement {
 		switch word.Text {
-		case "(":
+		case "(", "[":
 			depth++
-		case ")":
+		case ")", "]":
 			depth--
 		case ",":
-			if depth == 0 {
-				return true
+			if depth == 0 { // It starts another action.
+				return false
 			}
 		}
-		harmless = harmless || depth == 0 && startsWith(statement[i:], "owner to", "add primary key", "add constraint", "drop constraint", "cluster by")
+		found = found || depth == 0 && startsWith(statement[i:], phrases...)
 	}
-	return !harmless
+	return found
+}
+
+// readsAnyColumn reports whether a statement's effect can depend on columns that it does not name. That of a session's
+// setting, a table's options or an access policy cannot, unless it holds a query.
+func readsAnyColumn(statement []parser.Word) bool {
+	if !changesData(statement) {
+		return false
+	}
+	limited := startsWith(statement, "set", "alter session", "create row access policy", "create or replace row access policy",
+		"drop row access policy", "drop all row access policies") ||
+		altersOnly(statement, "set properties", "set tblproperties", "set options", "add row access policy", "drop row access policy",
+			"drop all row access policies", "set row filter", "set masking policy", "set mask")
+	return !limited || slices.ContainsFunc(statement, func(w parser.Word) bool { return w.Text == "select" || w.Text == "from" })
+}
+
+// mentionsColumn reports whether a word is a column's name, or a string that holds it.
+func mentionsColumn(w parser.Word, name string) bool {
+	return strings.EqualFold(w.Text, name) || !w.IsName && strings.Contains(strings.ToLower(w.Text), strings.ToLower(name))
 }
 
 func changesColumns(statement []parser.Word) bool {
-	return changesData(statement) && !startsWith(statement, "delete", "update", "insert", "merge", "truncate", "set")
+	return readsAnyColumn(statement) && !startsWith(statement, "delete", "update", "insert", "merge", "truncate", "set")
 }
 
 // function is one that the project creates.
