@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // openFolder opens the project that SQLIMPACT_PROJECT names.
@@ -30,7 +32,8 @@ func openFolder(t testing.TB) (repository fs.FS, dir string) {
 }
 
 // TestAgainstDbt compares our nodes, parents, places and SQL tokens with the manifest.json of SQLIMPACT_MANIFEST, which
-// `dbt compile` wrote on an empty warehouse. SQLIMPACT_SCHEMA is the database and schema of that run's target.
+// `dbt compile` wrote on an empty warehouse, at that run's clock. SQLIMPACT_SCHEMA is
+// the database and schema of that run's target.
 func TestAgainstDbt(t *testing.T) {
 	repository, dir := openFolder(t)
 	content, err := os.ReadFile(os.Getenv("SQLIMPACT_MANIFEST"))
@@ -47,6 +50,15 @@ func TestAgainstDbt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var written struct {
+		Metadata struct {
+			At time.Time `json:"generated_at"`
+		}
+	}
+	if err := json.Unmarshal(content, &written); err != nil {
+		t.Fatal(err)
+	}
+	loader.adapter.Now = written.Metadata.At
 	project, err := loader.Load(options.Installed, dir)
 	if err != nil {
 		t.Fatal(err)
