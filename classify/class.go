@@ -60,9 +60,13 @@ func describeMove(base, head *manifest.Node) string {
 
 // explainRows names the first clause that is in one version and not the other.
 func (c *comparison) explainRows(p *pair, replayed *lineage.Meaning) {
+	changedPackage := manifest.ChangedPackage(p.base, p.head)
 	switch unknown := cmp.Or(p.current.Unknown, replayed.Unknown); {
 	case len(p.failures) > 0:
 		p.reason(Breaking, "fails", p.lineOf(p.failures[0]), "it will fail: %s", p.failures[0].Message)
+		return
+	case changedPackage != "":
+		p.reason(Breaking, "unknown", 0, "it uses %s, whose version changed, and only one version is installed to compare", changedPackage)
 		return
 	case p.current.Unknown != nil && p.edits&(editedText|editedReach) == editedReach:
 		p.reason(Breaking, "unknown", p.lineOf(*unknown), "something that its template reads has changed, and the effect cannot be analysed: %s", unknown.Message)

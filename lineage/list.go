@@ -108,7 +108,7 @@ func (l *selectList) all() []column {
 func (r *resolver) selectList(n *parser.Node, s *scope) *selectList {
 	targets := n.List("targetList")
 	list := &selectList{pos: start(n.Get("targetList"))}
-	if t := loneStar(targets, s.tables); t != nil && n.Get("groupClause") == nil {
+	if t := loneStar(targets, s.tables); t != nil && n.Get("groupClause") == nil && len(r.variant.Stars) == 0 {
 		t.reads++
 		list.shared, list.former = t.relation, t.relation.former
 		return list
@@ -121,7 +121,9 @@ func (r *resolver) selectList(n *parser.Node, s *scope) *selectList {
 		target := &targets[i]
 		node, name := target.Get("val"), target.Str("name")
 		if r.isStar(node) {
-			r.addStar(node, target.Pos, list, s)
+			if !r.addListed(node, target.Pos, list, s) {
+				r.addStar(node, target.Pos, list, s)
+			}
 			has |= hasBareColumn
 			continue
 		}

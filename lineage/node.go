@@ -239,6 +239,7 @@ func (r *resolver) run(tree *parser.Node) (rel *relation) {
 			r.faults = []fault{{pos: -1, message: fmt.Sprintf("this SQL has a form that is not analysed (%v)", cause)}}
 		}
 	}()
+	r.checkStars(tree)
 	rel = r.query(tree, nil)
 	if r.node.Kind != manifest.Test && r.config(r.variant).Materialized != "ephemeral" && !r.dialect.RenamesDuplicates && rel.owner == nil {
 		r.refuseDuplicates(rel.columns)

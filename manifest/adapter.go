@@ -51,7 +51,7 @@ func (s *session) dispatch(state *jinja.State, args jinja.Args) (jinja.Value, er
 		// dbt's own adapters have many macros that we do not.
 		return nil, jinja.Unsupportedf("adapter.dispatch finds no macro for %q", name)
 	}
-	return found.callable(), nil
+	return s.utility(found), nil
 }
 
 // nodeAt finds the node whose place this is, among those that the template was handed.
@@ -106,7 +106,9 @@ func (s *session) getRelation(state *jinja.State, args jinja.Args) (jinja.Value,
 func (s *session) exists(relation *dbtlib.Relation, d *definition, subject string) (bool, error) {
 	if s.compilation == nil {
 		exists := s.path.Decide(jinja.Question{Text: "exists(" + subject + ")"})
-		s.assumedAbsent = s.assumedAbsent || !exists && subject != "this"
+		if !exists && subject != "this" {
+			s.assumedAbsent = text(relation.Identifier)
+		}
 		return exists, nil
 	}
 	run := s.compilation.run
@@ -135,7 +137,7 @@ func (s *session) getColumns(state *jinja.State, args jinja.Args) (jinja.Value, 
 		return nil, err
 	}
 	if !known {
-		return &jinja.Unknown{Reason: "it lists the columns of " + text(relation.Identifier) + ", which only the warehouse knows"}, nil
+		return &jinja.Unknown{Reason: unknownColumns(relation)}, nil
 	}
 	list := make([]jinja.Value, len(columns))
 	for i, each := range columns {
@@ -143,7 +145,7 @@ func (s *session) getColumns(state *jinja.State, args jinja.Args) (jinja.Value, 
 		if list[i] = column; !each.TypeKnown {
 			column.OnType = func(state *jinja.State, inspected bool) jinja.Value {
 				reason := "it reads the type of " + text(relation.Identifier) + "." + each.Name + ", which only the warehouse knows"
-				if inspected {
+				if inspected && !s.uniting {
 					return &jinja.Unknown{Reason: reason}
 				}
 				if s.approximate == nil {
@@ -154,6 +156,10 @@ func (s *session) getColumns(state *jinja.State, args jinja.Args) (jinja.Value, 
 		}
 	}
 	return jinja.NewList(list...), nil
+}
+
+func unknownColumns(relation *dbtlib.Relation) string {
+	return "it lists the columns of " + text(relation.Identifier) + ", which only the warehouse knows"
 }
 
 func (s *session) listColumns(relation *dbtlib.Relation) (columns []Column, known bool, err error) {

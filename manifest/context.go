@@ -46,6 +46,8 @@ type session struct {
 	results     map[string]jinja.Value
 	// overriding is set while a project's own ref or source macro runs.
 	overriding bool
+	// uniting is set while dbt_utils.union_relations runs.
+	uniting bool
 }
 
 // findings are what a render did besides writing text.
@@ -55,12 +57,14 @@ type findings struct {
 	tables     []Table
 	// consumed names the symbols that left no trace in the text.
 	consumed []string
-	// hollow names the vars whose default is empty, so that a loop over one hides its body.
+	// hollow names the vars whose default is empty or missing, so that a loop over one hides its body.
 	hollow []string
 	// standIns name the vars and environment variables that have no default.
 	standIns []string
-	// assumedAbsent is set once the path has taken another table not to exist.
-	assumedAbsent bool
+	// stars are those that openStar has made, by their symbols' names.
+	stars map[string]Star
+	// assumedAbsent names the last other table that the path has taken not to exist.
+	assumedAbsent string
 	metDisabled   bool
 	// statements were sent to the warehouse.
 	statements          []string
@@ -286,9 +290,13 @@ func (s *session) readVar(state *jinja.State, args jinja.Args) (jinja.Value, err
 	case byDefault != nil && !isPlain(byDefault):
 		return byDefault, nil
 	}
+	required := byDefault == nil
 	spelled := s.runValue(state, "var", name, &byDefault)
-	if !isTrue(byDefault) {
+	if required || !isTrue(byDefault) {
 		s.hollow = addNew(s.hollow, spelled)
+	}
+	if required {
+		return jinja.NewStandIn(spelled, byDefault), nil
 	}
 	return jinja.NewSymbol(spelled, jinja.Default(byDefault)), nil
 }

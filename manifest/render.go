@@ -66,10 +66,10 @@ func (r *renderer) variant(node *definition, path *branch.Path) *Variant {
 	s.columns, s.parents = r.columns, node.Parents
 	output, err := s.render(d.code)
 	r.AskedColumns = r.AskedColumns || s.askedColumns
-	variant.Tables, variant.Approximate = s.tables, s.approximate
+	variant.Tables, variant.Stars, variant.Approximate = s.tables, s.stars, s.approximate
 	switch {
 	case err == nil:
-		r.Opaque = cmp.Or(r.Opaque, onPath(cmp.Or(s.opaque, parsed.failure, s.guessed()), path), d.found.doubt)
+		r.Opaque = cmp.Or(r.Opaque, onPath(cmp.Or(s.opaque, parsed.failure, s.guessed(), s.misusedStar(output.Spans)), path), d.found.doubt)
 		if variant.SQL = output.Text; d.code.file != "" {
 			variant.output = output
 		}
@@ -84,12 +84,21 @@ func (r *renderer) variant(node *definition, path *branch.Path) *Variant {
 		}
 	case s.metDisabled && d.Kind == Test: // dbt disables a test with the node that it reads.
 		variant.Disabled = true
-	case certain(err) && s.opaque == nil && !s.assumedAbsent && !d.pkg.project.partial && len(d.pkg.project.unread) == 0:
+	case certain(err) && s.opaque == nil && s.assumedAbsent == "" && !d.pkg.project.partial && len(d.pkg.project.unread) == 0:
 		variant.Failure = d.errorNote(err)
 	default:
-		r.Opaque = cmp.Or(r.Opaque, onPath(cmp.Or(s.opaque, s.guessed(), d.errorNote(err)), path))
+		r.Opaque = cmp.Or(r.Opaque, onPath(cmp.Or(s.opaque, s.guessed(), s.failureNote(err)), path))
 	}
 	return variant
+}
+
+// failureNote says why a render stopped, where dbt might go on.
+func (s *session) failureNote(err error) *Note {
+	note := s.node.errorNote(err)
+	if s.assumedAbsent != "" && certain(err) {
+		return notef(note.File, note.Line, "it cannot be compiled until the warehouse has %s", s.assumedAbsent)
+	}
+	return note
 }
 
 // onPath says which run a note is about, unless it is the default one.
@@ -121,12 +130,30 @@ func (s *session) untracked() []string {
 			names = addNew(names, "the code that only a value of an empty var would run, "+s.node.Logic.hex())
 		}
 	}
-	for _, pkg := range addNew(slices.Concat(s.node.reach.stale, s.node.beside.stale), s.node.pkg) {
-		if pkg.stale {
-			names = addNew(names, "another version of "+pkg.name+" than is installed, "+pkg.version)
-		}
+	for _, pkg := range s.node.stalePackages() {
+		names = addNew(names, "another version of "+pkg.name+" than is installed, "+pkg.version)
 	}
 	return names
+}
+
+// stalePackages lists the packages that the node uses, and that are installed in another version than it asks for.
+func (d *definition) stalePackages() []*dbtPackage {
+	return slices.DeleteFunc(addNew(slices.Concat(d.reach.stale, d.beside.stale), d.pkg), func(pkg *dbtPackage) bool { return !pkg.stale })
+}
+
+// ChangedPackage names a package that two revisions of a node use in different versions, or returns "".
+func ChangedPackage(base, head *Node) string {
+	if base.definition.compiled != nil || head.definition.compiled != nil {
+		return ""
+	}
+	for _, pair := range [][2]*definition{{base.definition, head.definition}, {head.definition, base.definition}} {
+		for _, pkg := range pair[0].stalePackages() {
+			if other := pair[1].pkg.project.byName[pkg.name]; other != nil && other.version != pkg.version {
+				return pkg.name
+			}
+		}
+	}
+	return ""
 }
 
 func sameVariant(a, b *Variant) bool {

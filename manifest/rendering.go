@@ -25,6 +25,8 @@ type Variant struct {
 	Tables []Table
 	// Symbols are the stretches of SQL, outside Tables, that hold the default of a value that belongs to the run.
 	Symbols []Symbol
+	// Stars says what some of the Symbols stand for, by their names.
+	Stars map[string]Star
 	// Config is the node's config on this path.
 	Config *Config
 	// Disabled is whether the node is disabled on this path.
@@ -67,6 +69,13 @@ type Symbol struct {
 	Start, End int
 	// Name holds the default too: var("days", 3), env_var("REGION"), run_started_at.
 	Name string
+}
+
+// Star is a `*` or `t.*` that stands for a list of a parent's columns, which are not all known.
+type Star struct {
+	Node string // an ID
+	// Except are the names that the list leaves out, in any case.
+	Except []string
 }
 
 // Column is a column as the warehouse's adapter lists it.

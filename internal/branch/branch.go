@@ -80,6 +80,9 @@ func candidates(question jinja.Question) []jinja.String {
 	return texts
 }
 
+// Answers lists the answers so far.
+func (p *Path) Answers() []Answer { return p.answers }
+
 // Departures lists the answers so far that are not the default.
 func (p *Path) Departures() []Answer {
 	return slices.DeleteFunc(slices.Clone(p.answers), func(answer Answer) bool { return answer.Yes == answer.Default })

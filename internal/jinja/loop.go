@@ -54,11 +54,11 @@ func (s *State) runLoop(st *stmt, source Value, depth int) flow {
 }
 
 // loopItems is Items. A symbol whose default is empty would hide the loop's body, with the columns and relations that
-// it names, so a run that fills the symbol gets one turn, over a stand-in.
+// it names, so a run that fills the symbol gets one turn, over a stand-in. So does a symbol with no default.
 func (s *State) loopItems(st *stmt, source Value) []Value {
 	items := s.Items(source)
 	symbol, ok := source.(*Symbol)
-	if !ok || len(items) > 0 || !s.symbolTruth(symbol) {
+	if !ok || !symbol.standIn && (len(items) > 0 || !s.symbolTruth(symbol)) {
 		return items
 	}
 	var item Value = String("item")

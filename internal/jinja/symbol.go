@@ -16,6 +16,8 @@ type Symbol struct {
 	known knowledge
 	// infix is whether name needs brackets to be an operand.
 	infix bool
+	// standIn is whether value is made up, for want of a default.
+	standIn bool
 	// spans are set, and name is not, for text that is plain between them.
 	spans []Span
 	// negates is set for `not negates`.
@@ -43,6 +45,11 @@ const (
 // Any symbol within byDefault must be spelled in name, as Repr does.
 func NewSymbol(name string, byDefault Value) *Symbol {
 	return &Symbol{name: name, value: Default(byDefault), known: defined}
+}
+
+// NewStandIn returns a symbol that has no default, and a made-up value in its place: var("days").
+func NewStandIn(name string, value Value) *Symbol {
+	return &Symbol{name: name, value: value, known: defined, standIn: true}
 }
 
 // NewTypedSymbol returns a symbol whose type is always its default's: target.name, is_incremental().
