@@ -48,7 +48,7 @@ package. Value sets and ranges come from the rows, so read the file before you c
 		if err != nil {
 			return err
 		}
-		options, err := engine.options(cmd, workspace, project.Target)
+		options, err := engine.options(cmd, workspace, project.Target, workspace.Project.Nodes)
 		if err != nil {
 			return err
 		}
@@ -78,13 +78,20 @@ package. Value sets and ranges come from the rows, so read the file before you c
 
 // expectationFiles finds the nodes, and the file for each one's test. The user may have edited one that exists.
 func expectationFiles(w *analysis.Workspace, names []string, mayExist bool) (nodes []*manifest.Node, files []string, err error) {
+	layout, err := manifest.ReadLayout(w.Files, w.Dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(layout.TestPaths) == 0 || !filepath.IsLocal(layout.TestPaths[0]) {
+		return nil, nil, errors.New("test-paths in dbt_project.yml must start with a folder of the project")
+	}
 	for _, name := range names {
 		node, err := w.Node(name)
 		if err != nil {
 			return nil, nil, err
 		}
 		base := strings.NewReplacer(".", "_", "/", "_", `\`, "_").Replace(node.Name) + "_expectations.sql"
-		file := nearby(filepath.Join(w.Path, "tests", "expectations", base))
+		file := nearby(filepath.Join(w.Path, layout.TestPaths[0], "expectations", base))
 		if _, err := os.Lstat(file); !mayExist && !errors.Is(err, fs.ErrNotExist) {
 			return nil, nil, fmt.Errorf("%s exists: pass --force to replace it", file)
 		}

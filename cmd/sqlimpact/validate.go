@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/sqlimpact/sqlimpact/internal/analysis"
@@ -38,7 +40,8 @@ totals, and no row's values unless --show-values is given.`,
 			return err
 		}
 		return change.run(cmd, func(comparison *analysis.Comparison) (*validate.Outcome, error) {
-			options, err := engine.options(cmd, comparison.Workspace, change.options.Target)
+			plan := comparison.Plan
+			options, err := engine.options(cmd, comparison.Workspace, change.options.Target, slices.Concat(plan.Base.Nodes, plan.Head.Nodes))
 			if err != nil {
 				return nil, err
 			}
@@ -48,7 +51,7 @@ totals, and no row's values unless --show-values is given.`,
 				defer progress.clear()
 				options.Progress = progress.show
 			}
-			return validate.Run(cmd.Context(), comparison.Plan, options)
+			return validate.Run(cmd.Context(), plan, options)
 		})
 	}
 	return cmd

@@ -70,8 +70,8 @@ func (f *engineFlags) settings(cmd *cobra.Command, w *analysis.Workspace) valida
 	return s
 }
 
-// options works out where to run, from the flags, sqlimpact.yml and the profile.
-func (f *engineFlags) options(cmd *cobra.Command, w *analysis.Workspace, target string) (validate.Options, error) {
+// options works out where to run, from the flags, sqlimpact.yml and the profile. nodes are those of every revision.
+func (f *engineFlags) options(cmd *cobra.Command, w *analysis.Workspace, target string, nodes []*manifest.Node) (validate.Options, error) {
 	options := validate.Options{
 		Settings: f.settings(cmd, w), Dialect: w.Dialect, Environment: manifest.NewEnvironment(os.LookupEnv),
 		FailuresDir: nearby(filepath.Join(w.Path, "target", "sqlimpact_failures")),
@@ -79,6 +79,12 @@ func (f *engineFlags) options(cmd *cobra.Command, w *analysis.Workspace, target 
 	where := connect.Options{
 		Dialect: w.Dialect, Engine: options.Engine, DSN: cmp.Or(f.dsn, os.Getenv("SQLIMPACT_DSN")), DataDir: options.Data,
 		ProjectDir: w.Path, Schema: options.ScratchSchema, Threads: options.Threads, Timeout: options.Timeout,
+	}
+	where.RootDir = strings.TrimSuffix(w.Path, filepath.FromSlash("/"+w.Dir))
+	for _, node := range nodes {
+		if node.External != "" {
+			where.Locations = append(where.Locations, node.External)
+		}
 	}
 	var err error
 	target = cmp.Or(target, os.Getenv("DBT_TARGET"))
@@ -161,7 +167,10 @@ type progressLine struct{ terminal io.Writer }
 
 func (p progressLine) show(done, total int, name string) {
 	p.clear()
-	fmt.Fprintf(p.terminal, "validating: %d of %d done, last %.48q", done, total, name)
+	fmt.Fprintf(p.terminal, "validating: %d of %d done", done, total)
+	if name != "" {
+		fmt.Fprintf(p.terminal, ", last %.48q", name)
+	}
 }
 
 func (p progressLine) clear() { fmt.Fprint(p.terminal, "\r\x1b[K") }

@@ -62,7 +62,7 @@ func newCheckout(t *testing.T, engine string) checkout {
 func (c checkout) environment() []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + c.dir, "TMPDIR=" + c.temp, "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0",
-		"API_TOKEN=" + token,
+		"PYTHONPATH=" + os.Getenv("PYTHONPATH"), "PYTHONDONTWRITEBYTECODE=1", "API_TOKEN=" + token,
 	}
 }
 

@@ -54,8 +54,8 @@ func TestNothingSet(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nfail-on: error":                              `:2: unknown key "fail-on": did you mean "fail_on"?`,
-		"colour: red":                                   `:1: unknown key "colour": use acknowledge, dialect, fail_on, scalar_functions, validate`,
+		"\nfail-on: error": `:2: unknown key "fail-on": did you mean "fail_on"?`,
+		"colour: red":      `:1: unknown key "colour": use acknowledge, dialect, fail_on, scalar_functions, validate`,
 		"validate:\n  models:\n    orders: {kye: [id]}": `:3: unknown key "validate.models.orders.kye": did you mean "key"?`,
 		"validate:\n  models: {orders: {key: id}}":      ":2: validate.models.orders.key must be a list",
 		"validate:\n  threads: many":                    ":2: validate.threads must be a whole number",

@@ -81,9 +81,12 @@ func (r *run) whole(ctx context.Context, c copyOf) (*table, error) {
 
 func (r *run) source(ctx context.Context, c copyOf) (*table, error) {
 	place, inFiles, err := r.w.Source(ctx, c.node)
-	if inFiles || err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if inFiles {
 		r.name(place, c.node.Name)
-		return r.scratchTable(ctx, place), err
+		return r.scratchTable(ctx, place), nil
 	}
 	relation, err := c.side.project.Locate(c.node, manifest.Run{Target: &r.Target, Environment: r.Environment})
 	return r.newTable(ctx, relation, c.side.project.Spell(c.node, relation)), err
@@ -114,6 +117,8 @@ func (r *run) built(ctx context.Context, c copyOf) (*table, error) {
 		switch {
 		case c.node.Dormant:
 			return nil, cannotRun("it is disabled under this target")
+		case c.node.Python && r.isAncestor(c.node) && r.Production == nil:
+			return nil, cannotRun("it is a Python model, which only dbt can build: pass --defer TARGET to read it from where dbt put it")
 		case c.node.Python:
 			return nil, cannotRun("it is a Python model, which only dbt can build")
 		}

@@ -103,7 +103,7 @@ func (r *run) compareNode(ctx context.Context, s *subject, base, head compare.Ta
 		return err
 	}
 	if leftOut := s.leftOut(result.Volatile); result.Status == Same && leftOut != "" {
-		result.Status, result.Message = Built, "the data is the same, but "+leftOut
+		result.Status, result.Message = Built, "no difference was found, but "+leftOut
 	}
 	rows := result.Rows
 	if rows.Added+rows.Removed+rows.Changed == 0 && rows.Base == rows.Head {
@@ -119,8 +119,11 @@ func (r *run) compareNode(ctx context.Context, s *subject, base, head compare.Ta
 			return err
 		},
 	)
+	if suspects == nil || overlap(suspects, result.Key) || result.OnlyNoise() {
+		return err
+	}
 	for _, column := range result.Columns {
-		if s.role == RoleValidate && suspects != nil && !containsFold(suspects, column.Name) && !result.OnlyNoise() {
+		if !containsFold(suspects, column.Name) {
 			result.Notes = append(result.Notes, column.Name+" differs although the analysis holds it unchanged")
 		}
 	}
@@ -186,6 +189,10 @@ func (s *subject) leftOut(volatile []string) string {
 
 func containsFold(list []string, name string) bool {
 	return slices.ContainsFunc(list, func(item string) bool { return strings.EqualFold(item, name) })
+}
+
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(name string) bool { return containsFold(b, name) })
 }
 
 // names lists a table's columns, as text that a message may quote.

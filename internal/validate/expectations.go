@@ -59,8 +59,9 @@ func (r *run) checkExpectations(ctx context.Context, base, head compare.Table, k
 
 func (r *run) learning(keys []compare.Key) expect.Options {
 	options := expect.Options{MinRows: r.Expectations.minRows()}
-	for _, key := range keys {
-		if len(key.Columns) == 1 {
+	for i, key := range keys {
+		// In a small seed many columns are a grain by chance.
+		if len(key.Columns) == 1 && (i == 0 || key.From != compare.Grain) {
 			options.Keys = append(options.Keys, key.Columns[0])
 		}
 	}
@@ -128,7 +129,8 @@ func (r *run) learn(ctx context.Context, c copyOf) ([]expect.Rule, error) {
 	rules, err := expect.Learn(ctx, r.w, t.sql, columns, r.learning(append(settings.keys(), declaredKeys(c)...)))
 	generic := map[string]string{expect.NotNull: "not_null", expect.Unique: "unique", expect.ValueSet: "accepted_values"}
 	return slices.DeleteFunc(rules, func(rule expect.Rule) bool {
-		return slices.ContainsFunc(c.side.project.Tests, func(test *manifest.Node) bool {
+		secret := slices.ContainsFunc(rule.Values, func(value string) bool { return r.redact(value) != value })
+		return secret || slices.ContainsFunc(c.side.project.Tests, func(test *manifest.Node) bool {
 			check := test.Check
 			return check.Subject == c.node.ID && check.Generic == generic[rule.Kind] && strings.EqualFold(check.Column, rule.Column.Name)
 		})

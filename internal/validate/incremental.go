@@ -13,9 +13,9 @@ import (
 	"github.com/sqlimpact/sqlimpact/manifest"
 )
 
-// runIncremental runs head's incremental branch over the table of before, and compares what that leaves with a full
+// runIncremental runs the incremental branch of c over the table of before, and compares what that leaves with a full
 // refresh. The stored table is only read: the rows that the run would leave go into a new one.
-func (r *run) runIncremental(ctx context.Context, s *subject, before copyOf, refreshed compare.Table, out *Incremental) error {
+func (r *run) runIncremental(ctx context.Context, s *subject, c, before copyOf, refreshed compare.Table, out *Incremental) error {
 	this, err := r.built(ctx, before)
 	if err != nil {
 		return err
@@ -24,9 +24,9 @@ func (r *run) runIncremental(ctx context.Context, s *subject, before copyOf, ref
 	if err != nil {
 		return err
 	}
-	batch, err := r.selectBatch(ctx, copyOf{r.head, s.Head}, this)
+	batch, err := r.selectBatch(ctx, c, this)
 	if err != nil {
-		if before.side == r.base {
+		if before != c {
 			if _, baseErr := r.selectBatch(ctx, before, this); baseErr != nil && r.explain(baseErr, "") == r.explain(err, "") {
 				return cannotRun("the incremental branch runs on neither side%s: %s", r.standIn(), r.explain(err, ""))
 			}
@@ -39,7 +39,7 @@ func (r *run) runIncremental(ctx context.Context, s *subject, before copyOf, ref
 		return err
 	}
 
-	config := s.Head.Config
+	config := c.node.Config
 	var pairs []compare.Pair
 	pairs, out.Schema = existingChanges(stored, batch)
 	if err := checkSchemaChange(config, pairs, out.Schema); err != nil {
@@ -49,7 +49,7 @@ func (r *run) runIncremental(ctx context.Context, s *subject, before copyOf, ref
 	if err != nil {
 		return err
 	}
-	after, err := r.applyBatch(ctx, s.Head, stored, batch, key)
+	after, err := r.applyBatch(ctx, c.node, stored, batch, key)
 	if err != nil {
 		return err
 	}
@@ -64,6 +64,15 @@ func (r *run) runIncremental(ctx context.Context, s *subject, before copyOf, ref
 	out.Rows = diff.Rows
 	out.Status, out.Message = describeIncremental(config, diff)
 	return nil
+}
+
+// strays reports whether head's run leaves rows that differ from a full refresh, and base's own run does not do as much.
+func (r *run) strays(ctx context.Context, s *subject, before copyOf, refreshed compare.Table, atHead *Incremental) bool {
+	if rows := atHead.Rows; rows.Added+rows.Removed+rows.Changed == 0 {
+		return false
+	}
+	var atBase Incremental
+	return before.side != r.base || r.runIncremental(ctx, s, before, before, refreshed, &atBase) != nil || atBase.Rows != atHead.Rows
 }
 
 func (r *run) selectBatch(ctx context.Context, c copyOf, this *table) (compare.Table, error) {

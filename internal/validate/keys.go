@@ -19,11 +19,12 @@ func (r *run) keys(s *subject) []compare.Key {
 	// Under a key whose own values changed, every row would be removed and added.
 	suspects := s.suspects()
 	steady := func(key compare.Key) int {
-		if slices.ContainsFunc(key.Columns, func(name string) bool { return containsFold(suspects, name) }) {
+		if overlap(key.Columns, suspects) {
 			return 1
 		}
 		return 0
 	}
+	keys = slices.DeleteFunc(keys, func(key compare.Key) bool { return key.From == compare.Grain && steady(key) > 0 })
 	slices.SortStableFunc(keys, func(a, b compare.Key) int { return steady(a) - steady(b) })
 	return append(r.Models[s.Name].keys(), keys...)
 }
@@ -50,7 +51,7 @@ func declaredKeys(c copyOf) []compare.Key {
 		}
 	}
 	for _, grain := range c.side.graph.Grain(c.node.ID) {
-		add(grain, "grain")
+		add(grain, compare.Grain)
 	}
 	return keys
 }

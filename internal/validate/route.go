@@ -2,8 +2,10 @@ package validate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/sqlimpact/sqlimpact/classify"
 	"github.com/sqlimpact/sqlimpact/manifest"
 )
 
@@ -61,6 +63,17 @@ func (r *run) owner(c copyOf) copyOf {
 // isAncestor reports whether a node is needed only as a parent, and is the same on both sides.
 func (r *run) isAncestor(node *manifest.Node) bool {
 	return r.byID[node.ID] == nil && r.shared(node.ID)
+}
+
+// testedInProduction reports whether nothing but a node's tests changed, so that they can run on production's table.
+func (r *run) testedInProduction(entry classify.Entry) bool {
+	base, head := entry.Base, entry.Head
+	if r.Production == nil || base == nil || base.Digest != head.Digest || head.Config.Contract && base.Docs != head.Docs {
+		return false
+	}
+	return r.shared(head.ID) &&
+		!slices.ContainsFunc(head.Parents, func(id string) bool { return !r.shared(id) }) &&
+		slices.ContainsFunc(r.plan.Tests, func(test classify.Test) bool { return test.Node == entry.Name })
 }
 
 // inlined reports whether a node's SQL goes into that of its children, as dbt does it. An ephemeral model that is

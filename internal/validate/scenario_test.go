@@ -77,7 +77,7 @@ func runScenario(t *testing.T, engine, file string) {
 	head := maps.Clone(base)
 	maps.Copy(head, edits)
 
-	got := summarize(validateFiles(t, db, base, head))
+	got := strings.ReplaceAll(summarize(validateFiles(t, db, base, head)), db.Name, "shop")
 	if *update && engine == connect.DuckDB {
 		want.Data = []byte(got)
 		if err := os.WriteFile(file, txtar.Format(archive), 0o666); err != nil {

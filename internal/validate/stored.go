@@ -38,7 +38,7 @@ func (r *run) checkStoredRows(ctx context.Context, s *subject, head compare.Tabl
 		result.Incremental = &Incremental{Schema: []compare.SchemaChange{}}
 		status, message = &result.Incremental.Status, &result.Incremental.Message
 		if err == nil {
-			err = r.runIncremental(ctx, s, before, head, result.Incremental)
+			err = r.runIncremental(ctx, s, copyOf{r.head, s.Head}, before, head, result.Incremental)
 		}
 	}
 	switch {
@@ -48,6 +48,44 @@ func (r *run) checkStoredRows(ctx context.Context, s *subject, head compare.Tabl
 	default:
 		*status, *message = Failed, "the run would fail: "+r.explain(err, names(stored)+names(head))
 	}
+	if result.Status != Same || s.role != RoleValidate {
+		return
+	}
+
+	// Equal fresh builds are not enough to call the node the same.
+	const equal = "a fresh build gives the same data, but "
+	edited := r.laterRuns(copyOf{r.base, s.Base}) != r.laterRuns(copyOf{r.head, s.Head})
+	switch {
+	case *status == Failed:
+		result.Status, result.Message = Built, equal+"the next run would fail"
+	case result.Snapshot != nil && result.Snapshot.NewVersions > 0 && result.Snapshot.DuplicateKeys == 0,
+		result.Incremental != nil && edited && r.strays(ctx, s, before, head, result.Incremental):
+		result.Status, result.Message = Different, equal+"the next run does not"
+	case edited:
+		result.Status, result.Message = Built, equal+"the edit bears on rows that later runs will meet"
+	}
+}
+
+// laterRuns spells what sets a node's later runs apart from its first: its settings, and its incremental branch.
+func (r *run) laterRuns(c copyOf) string {
+	config := c.node.Config
+	settings := fmt.Sprint(config.Materialized, config.UniqueKey, config.IncrementalStrategy, config.Predicates, config.MergeUpdateColumns,
+		config.MergeExcludeColumns, config.SnapshotStrategy, config.CheckColumns, config.CheckAll, config.UpdatedAt, config.HardDeletes)
+	how := manifest.Run{Target: &r.Target, Environment: r.Environment, Columns: c.side.graph.Columns}
+	first, firstErr := c.side.project.Compile(c.node, how)
+	how.Incremental = true
+	later, laterErr := c.side.project.Compile(c.node, how)
+	if firstErr != nil || laterErr != nil {
+		return fmt.Sprint(settings, c.node.Logic)
+	}
+	common, branch := strings.Fields(first), strings.Fields(later)
+	for len(common) > 0 && len(branch) > 0 && common[0] == branch[0] {
+		common, branch = common[1:], branch[1:]
+	}
+	for len(common) > 0 && len(branch) > 0 && common[len(common)-1] == branch[len(branch)-1] {
+		common, branch = common[:len(common)-1], branch[:len(branch)-1]
+	}
+	return fmt.Sprint(settings, common, branch)
 }
 
 // existingChanges lists how a batch's columns differ from a stored table's. dbt goes by name, and knows of no renames.

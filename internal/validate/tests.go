@@ -135,7 +135,7 @@ func (r *run) storeFailures(ctx context.Context, name, from, status string) (str
 	}
 	for i, row := range rows.Cells {
 		for _, cell := range row {
-			records[1+i] = append(records[1+i], cell.Text)
+			records[1+i] = append(records[1+i], r.redact(cell.Text))
 		}
 	}
 	var content bytes.Buffer

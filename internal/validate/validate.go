@@ -34,7 +34,7 @@ type Options struct {
 	FailuresDir string
 	// DryRun lists the steps and runs none.
 	DryRun bool
-	// Progress, if set, hears of each node as its checks end. Calls do not overlap.
+	// Progress, if set, hears of the start, and of each node as its checks end. Calls do not overlap.
 	Progress func(done, total int, name string)
 }
 
@@ -168,17 +168,20 @@ func (r *run) add(kept classify.Kept, role Role) *subject {
 }
 
 func (r *run) listSubjects() {
+	for _, entry := range slices.Concat(r.plan.Build, r.plan.Pruned) {
+		r.radius[entry.Head.ID] = true
+	}
 	for _, kept := range r.plan.Validate {
 		r.radius[kept.Head.ID] = true
 		r.add(kept, RoleValidate)
 	}
 	for _, entry := range r.plan.Build {
-		r.radius[entry.Head.ID] = true
-		r.add(classify.Kept{Entry: entry}, RoleBuild)
+		if !r.testedInProduction(entry) {
+			r.add(classify.Kept{Entry: entry}, RoleBuild)
+		}
 	}
-	for _, entry := range r.plan.Pruned {
-		r.radius[entry.Head.ID] = true
-		if r.VerifyPruned {
+	if r.VerifyPruned {
+		for _, entry := range r.plan.Pruned {
 			r.add(classify.Kept{Entry: entry}, RolePruned)
 		}
 	}
@@ -202,6 +205,9 @@ func (r *run) checkAll(ctx context.Context) []Result {
 	var group sync.WaitGroup
 	var progress sync.Mutex
 	done := 0
+	if r.Progress != nil {
+		r.Progress(done, len(r.subjects), "")
+	}
 	for i, s := range r.subjects {
 		group.Go(func() {
 			results[i] = r.check(ctx, s)

@@ -29,15 +29,18 @@ func (w *Warehouse) clear(ctx context.Context) error {
 func (w *Warehouse) sweep(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, sweepLimit)
 	defer cancel()
-	local := localRuns()
-	alive := func(name string) bool { return runOf(name) == "" || w.alive(ctx, runOf(name), local) }
+	// The locks are read after the names are, since a run holds its lock before it makes anything.
+	dead := func(names []string) []string {
+		local := localRuns()
+		return slices.DeleteFunc(names, func(name string) bool { return runOf(name) == "" || w.alive(ctx, runOf(name), local) })
+	}
 	if w.options.Schema != "" {
 		tables, _ := w.engine.Tables(ctx, w.options.Schema)
-		_ = w.drop(ctx, w.options.Schema, slices.DeleteFunc(tables, alive))
+		_ = w.drop(ctx, w.options.Schema, dead(tables))
 		return
 	}
 	schemas, _ := w.engine.Schemas(ctx)
-	for _, schema := range slices.DeleteFunc(schemas, alive) {
+	for _, schema := range dead(schemas) {
 		tables, _ := w.engine.Tables(ctx, schema)
 		_ = w.drop(ctx, schema, tables)
 	}

@@ -110,7 +110,7 @@ func TestConformance(t *testing.T) {
 
 // A second adapter shows what the dbt engine takes for granted of the first.
 func TestConformanceOfDbtWithDuckDB(t *testing.T) {
-	warehousetest.NeedDbt(t, "duckdb")
+	warehousetest.NeedAdapter(t, "duckdb")
 	onEngines(t, []string{connect.DuckDB}, func(t *testing.T, db *warehousetest.Database) {
 		options := db.Options
 		options.Engine = connect.Dbt
@@ -253,8 +253,7 @@ func spellings(s session) {
 		{sql.Digest("'ab'", null, "'é'"), digest},
 		{sql.Hash("'ab'", null, "'é'"), strconv.FormatInt(hash, 10)},
 		{sql.Digest("'ab'", "'c'") + " = " + sql.Digest("'a'", "'bc'"), "false"},
-		{sql.Add(sql.Timestamp(at), -24*time.Hour), "2024-02-29 00:00:00.5"},
-		{sql.Add("date '2024-01-01'", 90*time.Second), "2024-01-01 00:01:30"},
+		{sql.Timestamp(at), "2024-03-01 00:00:00.5"},
 		{sql.Value(manifest.Cell{Text: "12"}, "bigint"), "12"},
 	} {
 		s.expect("select "+c.value+" as v", c.want)

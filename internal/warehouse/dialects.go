@@ -38,14 +38,14 @@ func standard() *SQL {
 	return &SQL{
 		TextType: "varchar", DoubleType: "double precision", TimestampType: "timestamp",
 
-		quote:      `"`,
-		fold:       strings.ToLower,
-		same:       "($1 is not distinct from $2)",
-		digest:     "md5($1)",
-		sum:        "sum($1)",
-		addSeconds: "($1 + interval '$2 seconds')",
-		seedTypes:  seedTypes{"integer", "float8", "date", "timestamp without time zone", "boolean", "text"},
-		instant:    "cast($1 as timestamp with time zone)",
+		quote:     `"`,
+		fold:      strings.ToLower,
+		same:      "($1 is not distinct from $2)",
+		bytewise:  "$1",
+		digest:    "md5($1)",
+		sum:       "sum($1)",
+		seedTypes: seedTypes{"integer", "float8", "date", "timestamp without time zone", "boolean", "text"},
+		instant:   "cast($1 as timestamp with time zone)",
 		clock: map[string]string{
 			"current_timestamp": "$1",
 			"now(":              "$1",
@@ -68,6 +68,7 @@ func (s *SQL) readClock(value string, functions ...string) {
 func (s *SQL) postgres() {
 	s.TextType = "text"
 	s.awkwardString = "E$1"
+	s.bytewise = `($1 collate "C")`
 	// jsonb sorts keys and drops spaces, which json keeps as they were written.
 	s.text = map[Family]string{JSON: "cast(cast($1 as jsonb) as text)"}
 	s.hexNumber = "cast(cast('x' || $1 as bit(60)) as bigint)"
@@ -87,6 +88,7 @@ func (s *SQL) redshift() {
 	s.TextType = "varchar(65535)"
 	s.backslashes = true
 	s.same = "coalesce($1 = $2, $1 is null and $2 is null)"
+	s.bytewise = "collate($1, 'case_sensitive')"
 	s.text = map[Family]string{
 		Boolean:  "(case when $1 then 'true' when not $1 then 'false' end)",
 		JSON:     "json_serialize($1)",
@@ -95,7 +97,6 @@ func (s *SQL) redshift() {
 	}
 	s.hexNumber = "strtol($1, 16)"
 	s.sum = wideSum
-	s.addSeconds = "dateadd(second, $2, $1)"
 	s.seedTypes.text = "varchar(65535)"
 	s.readClock("cast($1 as timestamp)", "sysdate")
 	s.readClock("date_trunc('second', cast($1 as timestamp))", "getdate(")
@@ -107,7 +108,8 @@ func (s *SQL) duckdb() {
 	s.DoubleType, s.fold = "double", nil
 	s.hexNumber = "cast('0x' || $1 as bigint)"
 	s.text = map[Family]string{JSON: "cast(json($1) as varchar)"}
-	s.addSeconds = "($1 + to_seconds($2))"
+	s.tagged = "cast(to_json($1) as varchar)"
+	s.bytewise = `($1 collate "binary")`
 	s.readClock("$1", "get_current_timestamp(", "transaction_timestamp(")
 	s.readClock("cast($1 as date)", "today(")
 	s.readClock("cast($1 as timestamp)", "current_localtimestamp(")
@@ -124,7 +126,6 @@ func (s *SQL) trino() {
 	s.digest = "lower(to_hex(md5(to_utf8($1))))"
 	s.hexNumber = "from_base($1, 16)"
 	s.sum = wideSum
-	s.addSeconds = "date_add('second', $2, $1)"
 	s.seedTypes = seedTypes{"integer", "double", "date", "timestamp", "boolean", "varchar"}
 	s.instant = "at_timezone(cast($1 as timestamp(3) with time zone), current_timezone())"
 	s.jsonRows = "select $1 from unnest(cast(json_parse($2) as array(array(varchar)))) as seed (cells)"
@@ -134,6 +135,7 @@ func (s *SQL) trino() {
 func (s *SQL) snowflake() {
 	s.TimestampType = "timestamp_ntz"
 	s.backslashes, s.fold = true, strings.ToUpper
+	s.bytewise = "collate($1, '')"
 	s.writers = []string{"nextval", "getnextval", "system$"}
 	s.text = map[Family]string{
 		JSON:      "to_json(cast($1 as variant))",
@@ -143,7 +145,6 @@ func (s *SQL) snowflake() {
 		Timestamp: "to_varchar($1, 'YYYY-MM-DD HH24:MI:SS.FF9')",
 	}
 	s.hexNumber = "to_number($1, 'XXXXXXXXXXXXXXX')"
-	s.addSeconds = "dateadd(second, $2, $1)"
 	s.instant = "cast($1 as timestamp_ltz)"
 	s.readClock("$1", "localtimestamp", "getdate(", "systimestamp(")
 	s.readClock("cast(convert_timezone('UTC', $1) as timestamp_ntz)", "sysdate(")
@@ -159,10 +160,10 @@ func (s *SQL) bigquery() {
 		Geometry: "st_astext($1)",
 		Binary:   "to_hex($1)",
 	}
+	s.bytewise = "collate($1, '')"
 	s.digest = "to_hex(md5($1))"
 	s.hexNumber = "cast('0x' || $1 as int64)"
 	s.sum = "sum(cast($1 as bignumeric))"
-	s.addSeconds = "timestamp_add($1, interval $2 second)"
 	s.seedTypes = seedTypes{"int64", "float64", "date", "datetime", "bool", "string"}
 	s.instant = "cast($1 as timestamp)"
 	s.clock = map[string]string{
@@ -177,7 +178,6 @@ func (s *SQL) databricks() {
 	s.text = map[Family]string{JSON: "to_json($1)", Nested: "to_json($1)", Geometry: "st_asewkt($1)", Binary: "hex($1)"}
 	s.hexNumber = "cast(conv($1, 16, 10) as bigint)"
 	s.sum = wideSum
-	s.addSeconds = "timestampadd(second, $2, $1)"
 	s.seedTypes = seedTypes{"bigint", "double", "date", "timestamp", "boolean", "string"}
 	s.instant = "cast($1 as timestamp)"
 	delete(s.clock, "localtimestamp")

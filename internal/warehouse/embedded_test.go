@@ -6,8 +6,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,6 +69,38 @@ func TestDataFiles(t *testing.T) {
 	}
 	if _, _, err := s.Source(t.Context(), source("shop", "twice")); err == nil || !strings.Contains(err.Error(), "remove one") {
 		t.Errorf("a source with two files: %v", err)
+	}
+}
+
+func TestExternalLocations(t *testing.T) {
+	root, outside := t.TempDir(), t.TempDir()
+	writeFiles(t, outside, map[string]string{"private.csv": "id\n9\n"})
+	writeFiles(t, root, map[string]string{
+		"dbt/dbt_project.yml": "", "data/a.csv": "id\n1\n", "data/2024/b.csv": "id\n2\n", "data/.hidden/c.csv": "id\n3\n",
+		"data/notes.txt": "id\n4\n", "other/d.csv": "id\n5\n",
+	})
+	must(t, os.Symlink(outside, filepath.Join(root, "linked")))
+	sums := map[string]string{
+		"'../data/a.csv'": "1", "'../data/**/*.csv'": "3", "read_csv('../data/2024/*.csv', delim = ',')": "2",
+		"'../data/absent.csv'": "", "'../data/.hidden/c.csv'": "", "read_csv('../data/notes.txt')": "",
+		"'../linked/private.csv'": "", "'" + filepath.Join(outside, "private.csv") + "'": "",
+	}
+	dialect, err := parser.Lookup("duckdb")
+	must(t, err)
+	s := open(t, nil, connect.Options{
+		Dialect: dialect, ProjectDir: filepath.Join(root, "dbt"), RootDir: root, Locations: slices.Collect(maps.Keys(sums)),
+	})
+	for location, sum := range sums {
+		node := source("shop", "orders")
+		node.External = location
+		if place, _, err := s.Source(t.Context(), node); (err == nil) != (sum != "") {
+			t.Errorf("%s: %v", location, err)
+		} else if err == nil {
+			s.expect("select sum(id) from "+s.SQL.Relation(place), sum)
+		}
+	}
+	if _, err := s.Query(t.Context(), "from "+s.SQL.String(filepath.Join(root, "other/d.csv"))); !errors.Is(err, warehouse.ErrUnavailable) {
+		t.Errorf("a file that no source names: %v", err)
 	}
 }
 
@@ -131,4 +165,11 @@ func TestPostgresProjectOnDuckDB(t *testing.T) {
 	must(t, err)
 	s := open(t, nil, connect.Options{Dialect: dialect, ProjectDir: t.TempDir(), Target: manifest.Target{Database: "main"}})
 	s.expect("select n / 2 from "+s.table("n", "select * from (values (7), (null)) as v (n)")+" order by n desc", "NULL", "3")
+	for query, lacking := range map[string]bool{
+		"select to_tsvector('a')": true, "select 'a'::tsvector": true, "select round('a'::date, 1)": true, "select nothing": false,
+	} {
+		if _, err := s.Query(t.Context(), query); err == nil || errors.Is(err, errors.ErrUnsupported) != lacking {
+			t.Errorf("%s: %v", query, err)
+		}
+	}
 }

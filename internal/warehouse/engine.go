@@ -39,8 +39,8 @@ type Copier interface {
 
 // FileReader is an Engine that can read a source from files.
 type FileReader interface {
-	// SourceQuery returns a query for the rows of a source, or "" if no file holds them.
-	SourceQuery(source *manifest.Node) (string, error)
+	// Files returns what follows FROM to read a source, or "" if no file holds it.
+	Files(source *manifest.Node) (string, error)
 }
 
 // Registrar is an Engine whose database knows which runs are alive, on any machine.

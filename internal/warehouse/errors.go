@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// What an error of a Warehouse can wrap, beside the error of its context. Any other is the database's verdict on the SQL.
+// What an error of a Warehouse can wrap, beside the error of its context, and errors.ErrUnsupported for SQL that a
+// stand-in for the project's database lacks. Any other is the database's verdict on the SQL.
 var (
 	// ErrRefused is SQL that was not sent, because it is not a single query that only reads.
 	ErrRefused = errors.New("refused")
@@ -27,6 +28,9 @@ func Unavailable(err error) error {
 	}
 	return fmt.Errorf("%w: %w", ErrUnavailable, err)
 }
+
+// Unsupported returns an error with the given text that is errors.ErrUnsupported.
+func Unsupported(message string) error { return &markedError{message, []error{errors.ErrUnsupported}} }
 
 // Secrets are texts that must not be shown.
 type Secrets []string
@@ -54,8 +58,8 @@ func (s Secrets) Hide(err error) error {
 	if err == nil {
 		return nil
 	}
-	hidden := &hiddenError{message: s.Redact(err.Error())}
-	for _, kind := range []error{ErrRefused, ErrTimeout, ErrUnavailable, context.Canceled, context.DeadlineExceeded} {
+	hidden := &markedError{message: s.Redact(err.Error())}
+	for _, kind := range []error{ErrRefused, ErrTimeout, ErrUnavailable, errors.ErrUnsupported, context.Canceled, context.DeadlineExceeded} {
 		if errors.Is(err, kind) {
 			hidden.kinds = append(hidden.kinds, kind)
 		}
@@ -63,10 +67,11 @@ func (s Secrets) Hide(err error) error {
 	return hidden
 }
 
-type hiddenError struct {
+// markedError is a message, with the kinds of error that it is and nothing else of its cause.
+type markedError struct {
 	message string
 	kinds   []error
 }
 
-func (e *hiddenError) Error() string   { return e.message }
-func (e *hiddenError) Unwrap() []error { return e.kinds }
+func (e *markedError) Error() string   { return e.message }
+func (e *markedError) Unwrap() []error { return e.kinds }

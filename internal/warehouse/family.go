@@ -74,3 +74,9 @@ func (c Column) Family() Family {
 	}
 	return Other
 }
+
+// tagged reports whether the type is a union or a variant, or may hold one.
+func (c Column) tagged() bool {
+	name := strings.ToLower(c.Type)
+	return strings.Contains(name, "union(") || strings.Contains(name, "variant")
+}

@@ -3,7 +3,6 @@ package warehouse
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,9 +29,12 @@ type SQL struct {
 	same string
 	// text holds the families that a cast to TextType refuses or garbles.
 	text map[Family]string
+	// tagged, if set, is the text of a value that holds a union or a variant, whose cast leaves out the member's type.
+	tagged string
+	// bytewise frees the text $1 of a collation under which different texts are equal.
+	bytewise string
 	// digest gives the MD5 of a text as 32 lower-case hex digits, and hexNumber reads 15 of them as an integer.
 	digest, hexNumber string
-	addSeconds        string
 	seedTypes         seedTypes
 	// jsonRows, if set, selects $1 from each array, named cells, in the JSON text $2. It is for a planner that takes
 	// seconds over a long VALUES.
@@ -151,6 +153,9 @@ func (s *SQL) Same(a, b string) string { return fill(s.same, a, b) }
 
 // Text converts the value of a column to text, whatever its type. Null stays null.
 func (s *SQL) Text(value string, column Column) string {
+	if s.tagged != "" && column.tagged() {
+		return fill(s.tagged, value)
+	}
 	if template, ok := s.text[column.Family()]; ok {
 		return fill(template, value)
 	}
@@ -168,10 +173,14 @@ func (s *SQL) Sum(value string, column Column) string {
 	return "sum(" + value + ")"
 }
 
-// Comparable returns the value of a column in a form that can be compared, grouped and sorted.
+// Comparable returns the value of a column in a form that can be compared, grouped and sorted, and in which values
+// that differ are never equal.
 func (s *SQL) Comparable(value string, column Column) string {
-	if slices.Contains([]Family{JSON, Nested, Geometry, Other}, column.Family()) {
-		return s.Text(value, column)
+	switch column.Family() {
+	case JSON, Nested, Geometry, Other:
+		return fill(s.bytewise, s.Text(value, column))
+	case Text:
+		return fill(s.bytewise, value)
 	}
 	return value
 }
@@ -206,11 +215,6 @@ func (s *SQL) Hash(texts ...string) string {
 // Timestamp spells a time, as its own zone reads it, as a TimestampType.
 func (s *SQL) Timestamp(at time.Time) string {
 	return s.Cast(s.String(at.Format(timestampLayout)), s.TimestampType)
-}
-
-// Add moves a date or timestamp by a duration, in whole seconds, and gives a TimestampType.
-func (s *SQL) Add(value string, by time.Duration) string {
-	return fill(s.addSeconds, s.Cast(value, s.TimestampType), strconv.FormatInt(int64(by/time.Second), 10))
 }
 
 const timestampLayout = "2006-01-02 15:04:05.999999"

@@ -49,9 +49,9 @@ func TestQuotingKeepsOneWord(t *testing.T) {
 func TestSpellingsParse(t *testing.T) {
 	for _, name := range dialects {
 		sql, dialect := lookup(t, name)
-		values := []string{sql.Hash("a", "b"), sql.Same("a", "b"), sql.Add(sql.Timestamp(time.Now()), -time.Hour)}
+		values := []string{sql.Hash("a", "b"), sql.Same("a", "b"), sql.Timestamp(time.Now())}
 		for _, kind := range []string{"bigint", "float", "boolean", "json", "array", "geography", "binary", "timestamp"} {
-			values = append(values, sql.Text("a", Column{Type: kind}), sql.Sum("a", Column{Type: kind}))
+			values = append(values, sql.Comparable("a", Column{Type: kind}), sql.Sum("a", Column{Type: kind}))
 		}
 		for _, template := range sql.clock {
 			values = append(values, fill(template, fill(sql.instant, "'2024-01-03 04:05:06+00:00'")))

@@ -61,17 +61,19 @@ func (w *Warehouse) analyze(ctx context.Context, table string) error {
 
 // Source stores a source that files hold, once, and returns its place. It returns false for any other source.
 func (w *Warehouse) Source(ctx context.Context, source *manifest.Node) (manifest.Relation, bool, error) {
-	reader, ok := w.engine.(FileReader)
-	if !ok {
+	from := source.External
+	if reader, ok := w.engine.(FileReader); ok {
+		var err error
+		if from, err = reader.Files(source); err != nil {
+			return manifest.Relation{}, false, w.options.Secrets.Hide(err)
+		}
+	}
+	if from == "" {
 		return manifest.Relation{}, false, nil
 	}
-	query, err := reader.SourceQuery(source)
-	if query == "" {
-		return manifest.Relation{}, false, err
-	}
-	place, err := w.sources.get(source.Relation.Identifier+"\x00"+query, func() (manifest.Relation, error) {
+	place, err := w.sources.get(source.Relation.Identifier+"\x00"+from, func() (manifest.Relation, error) {
 		place := w.Place(source.Relation.Identifier)
-		return place, w.CreateTable(ctx, place, query)
+		return place, w.CreateTable(ctx, place, "select * from "+from)
 	})
 	return place, err == nil, err
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -20,13 +21,16 @@ const (
 	floatDigits = 12
 	// averagePlaces is how many decimal places an average keeps.
 	averagePlaces = 6
+	// maxShare keeps a percentage finite, which JSON needs.
+	maxShare = 1e12
 )
 
 func (c *comparison) aggregateColumn(list []Aggregate, p Pair, b, h summary) []Aggregate {
 	if rows := c.diff.Rows; rows.Base-b.values != rows.Head-h.values {
 		list = c.aggregate(list, p, "count", whole(b.values), whole(h.values))
 	}
-	if !p.family().Numeric() {
+	// The total of a key says nothing, and one that is NaN or infinite cannot be set against another.
+	if !p.family().Numeric() || slices.Contains(c.key, p) || !b.finite(p) || !h.finite(p) {
 		return list
 	}
 	list = c.aggregate(list, p, "sum", number(p, b.sum), number(p, h.sum))
@@ -37,23 +41,24 @@ func (c *comparison) aggregateColumn(list []Aggregate, p Pair, b, h summary) []A
 
 // aggregate appends a figure to the list if it differs. A nil figure is NULL.
 func (c *comparison) aggregate(list []Aggregate, p Pair, function string, b, h *big.Rat) []Aggregate {
-	a := Aggregate{Column: p.Head.Name, Function: function, Base: decimal(b), Head: decimal(h)}
+	a := Aggregate{Column: p.Head.Name, Function: function, Base: decimal(b, function), Head: decimal(h, function)}
 	if a.Base == a.Head {
 		return list
 	}
-	a.Exceeds = true
-	if b != nil && h != nil {
-		difference, divisor := new(big.Rat).Sub(h, b), b
-		if b.Sign() == 0 {
-			divisor = h
-		}
-		share, _ := new(big.Rat).Quo(difference, divisor).Float64()
-		if p.family() == warehouse.Float && function != "count" && math.Abs(share) < c.Tolerance {
-			return list
-		}
-		a.Difference, a.Percent = decimal(difference), math.Round(1e8*share)/1e6
-		a.Exceeds = math.Abs(100*share) > c.Threshold
+	// From NULL or to it, a figure moves as it does from zero.
+	b, h = cmp.Or(b, whole(0)), cmp.Or(h, whole(0))
+	difference, share := new(big.Rat).Sub(h, b), 0.0
+	if b.Sign() != 0 {
+		share, _ = new(big.Rat).Quo(difference, b).Float64()
+	} else if h.Sign() != 0 {
+		share = 1
 	}
+	isNull := a.Base == "" || a.Head == ""
+	if p.family() == warehouse.Float && function != "count" && !isNull && math.Abs(share) < c.Tolerance {
+		return list
+	}
+	a.Difference, a.Percent = decimal(difference, function), math.Round(1e8*max(min(share, maxShare), -maxShare))/1e6
+	a.Exceeds = isNull || math.Abs(100*share) > c.Threshold
 	return append(list, a)
 }
 
@@ -130,19 +135,23 @@ func number(p Pair, cell manifest.Cell) *big.Rat {
 	return figure
 }
 
+func (s summary) finite(p Pair) bool { return s.values == 0 || number(p, s.sum) != nil }
+
 func (s summary) average(p Pair) *big.Rat {
 	sum := number(p, s.sum)
 	if sum == nil {
 		return nil
 	}
-	average, _ := new(big.Rat).SetString(sum.Quo(sum, whole(s.values)).FloatString(averagePlaces))
-	return average
+	return sum.Quo(sum, whole(s.values))
 }
 
-// decimal spells a figure with all its digits and no trailing zeros.
-func decimal(figure *big.Rat) string {
+// decimal spells a figure with no trailing zeros, and but for an average with all its digits.
+func decimal(figure *big.Rat, function string) string {
 	if figure == nil {
 		return ""
+	}
+	if function == "avg" {
+		figure, _ = new(big.Rat).SetString(figure.FloatString(averagePlaces))
 	}
 	places, _ := figure.FloatPrec()
 	return figure.FloatString(places)

@@ -14,6 +14,7 @@ import (
 	"github.com/sqlimpact/sqlimpact/internal/validate/compare"
 	"github.com/sqlimpact/sqlimpact/internal/warehouse"
 	"github.com/sqlimpact/sqlimpact/internal/warehouse/connect"
+	"github.com/sqlimpact/sqlimpact/internal/warehouse/warehousetest"
 )
 
 var benchRows = flag.Int("rows", 200_000, "the size of the tables that BenchmarkTables compares, in steps of 1,000")
@@ -54,7 +55,7 @@ func benchTable(b *testing.B, w *warehouse.Warehouse, order, edit string) compar
 func BenchmarkTables(b *testing.B) {
 	for _, engine := range []string{connect.DuckDB, connect.Postgres, connect.Trino} {
 		b.Run(engine, func(b *testing.B) {
-			w := open(b, engine)
+			w := open(b, warehousetest.New(b, engine))
 			base := benchTable(b, w, "low", "")
 			head := benchTable(b, w, "999 - low", "+ case when id % 100 = 0 then 1 else 0 end")
 			byHand := "select count(case when b.id is null then 1 end), count(case when h.id is null then 1 end)"

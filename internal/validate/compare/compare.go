@@ -36,7 +36,8 @@ type Options struct {
 	Renames map[string]string
 	// Keys are tried in order, and the first that holds on both sides matches the rows.
 	Keys []Key
-	// Only, unless it is nil, names the columns that can differ. Rows that a key matches are compared on no others.
+	// Only, unless it is nil, names the columns that can differ. Rows that a key of other columns matches are
+	// compared on these alone.
 	Only []string
 	// Ignore and Volatile name columns that are not compared.
 	Ignore, Volatile []string
@@ -79,6 +80,9 @@ const (
 func Tables(ctx context.Context, w *warehouse.Warehouse, baseTable, headTable Table, options Options) (Diff, error) {
 	c := &comparison{Options: options, w: w, sql: w.SQL, diff: Empty()}
 	c.pairs, c.diff.Schema = Match(baseTable, headTable, options.Renames)
+	if reordered(baseTable, c.pairs) {
+		c.note("the columns are in another order")
+	}
 	c.filter(baseTable, headTable)
 	groups, err := c.find(c.GroupBy)
 	if err != nil {
@@ -101,8 +105,11 @@ func Tables(ctx context.Context, w *warehouse.Warehouse, baseTable, headTable Ta
 	if c.CountsOnly {
 		return c.diff, nil
 	}
-	err = c.describe(ctx, headTable, groups)
-	return c.diff, err
+	// The verdict stands without its details, as when a sum overflows.
+	if err := c.describe(ctx, headTable, groups); err != nil {
+		c.note("the totals and profiles could not be computed")
+	}
+	return c.diff, ctx.Err()
 }
 
 // filter gives base's columns their names at head, so that one condition and one expression serve both sides.

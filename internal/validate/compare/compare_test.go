@@ -15,9 +15,9 @@ import (
 	"github.com/sqlimpact/sqlimpact/internal/warehouse/warehousetest"
 )
 
-func open(t testing.TB, engine string) *warehouse.Warehouse {
+func open(t testing.TB, db *warehousetest.Database) *warehouse.Warehouse {
 	t.Helper()
-	w, err := connect.Open(t.Context(), warehousetest.New(t, engine).Options)
+	w, err := connect.Open(t.Context(), db.Options)
 	check(t, err)
 	t.Cleanup(func() { check(t, w.Close()) })
 	return w
@@ -46,7 +46,7 @@ type row struct{ id, value string }
 
 // TestCountsAgreeWithGo compares random tables with nulls and repeated keys, and counts the same in memory.
 func TestCountsAgreeWithGo(t *testing.T) {
-	w := open(t, connect.DuckDB)
+	w := open(t, warehousetest.New(t, connect.DuckDB))
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
 	for range 60 {
@@ -97,10 +97,11 @@ func countInMemory(base, head []row) (counts compare.Rows, keyed bool) {
 
 // TestAwkwardValues checks each pair of values with a key and without one.
 func TestAwkwardValues(t *testing.T) {
-	pairs := []struct {
+	type pair struct {
 		base, head string
 		equal      bool
-	}{
+	}
+	pairs := []pair{
 		{"cast('NaN' as float8)", "cast('NaN' as float8)", true},
 		{"cast('NaN' as float8)", "cast(1 as float8)", false},
 		{"cast('Infinity' as float8)", "cast(1 as float8)", false},
@@ -121,12 +122,44 @@ func TestAwkwardValues(t *testing.T) {
 		{"true", "false", false},
 		{"interval '1 day'", "interval '2 days'", false},
 		{"cast('a' as bytea)", "cast('b' as bytea)", false},
+		{"cast(1e308 as float8)", "cast(-1e308 as float8)", false},
+		{"cast(1e-320 as float8)", "cast(2e-320 as float8)", false},
+		{"cast(1e-300 as float8)", "cast(1e300 as float8)", false},
+		{"array['a, b']", "array['a', 'b']", false},
+		{"array['NULL']", "array[cast(null as text)]", false},
+		{"cast('null' as json)", "cast(null as json)", false},
+		{"cast('12345678901234567890123' as json)", "cast('12345678901234567890124' as json)", false},
+		{"cast('infinity' as timestamp)", "timestamp '2024-01-02 00:00:00'", false},
 	}
-	for _, engine := range []string{connect.DuckDB, connect.Postgres} {
+	const widest = "99999999999999999999999999999999999999::decimal(38, 0)"
+	for engine, own := range map[string][]pair{
+		connect.DuckDB: {
+			{"'a' collate nocase", "'A' collate nocase", false},
+			{"union_value(a := 1)::union(a int, b int)", "union_value(b := 1)::union(a int, b int)", false},
+			{"[1::variant]", "['1'::variant]", false},
+			{"1::variant", "'1'::variant", false},
+			{"{'a': 1, 'b': map([1], [2])}", "{'a': 1, 'b': map([1], [3])}", false},
+			{widest, widest + " - 1", false},
+		},
+		connect.Postgres: {
+			{"'a' collate nocase", "'A' collate nocase", false},
+			{"array['a' collate nocase]", "array['A' collate nocase]", false},
+			{"box '(0,0),(1,1)'", "box '(1,1),(2,2)'", false},
+			{"xml '<a/>'", "xml '<a/>'", true},
+			{"numeric 'NaN'", "1.0", false},
+		},
+	} {
 		t.Run(engine, func(t *testing.T) {
-			w := open(t, engine)
-			for _, pair := range pairs {
-				base, head := store(t, w, `select 1 as id, `+pair.base+` as "a ""b"`), store(t, w, `select 1 as id, `+pair.head+` as "a ""b"`)
+			db := warehousetest.New(t, engine)
+			if engine == connect.Postgres {
+				db.Exec(t, "create collation nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
+			}
+			w := open(t, db)
+			twice := func(value string) compare.Table {
+				return store(t, w, `select id, `+value+` as "a ""b" from (values (1), (2)) as v (id)`)
+			}
+			for _, pair := range slices.Concat(pairs, own) {
+				base, head := twice(pair.base), twice(pair.head)
 				for _, keys := range [][]compare.Key{byID, nil} {
 					diff, err := compare.Tables(t.Context(), w, base, head, compare.Options{Keys: keys, Tolerance: 1e-9, Show: strings.Clone})
 					if err != nil || (len(diff.Columns) == 0) != pair.equal {
@@ -141,7 +174,7 @@ func TestAwkwardValues(t *testing.T) {
 // TestWideTable needs more figures than PostgreSQL allows in one query.
 func TestWideTable(t *testing.T) {
 	const width = 700
-	w := open(t, connect.Postgres)
+	w := open(t, warehousetest.New(t, connect.Postgres))
 	wide := func(value string) compare.Table {
 		var query strings.Builder
 		for i := range width {

@@ -10,6 +10,9 @@ import (
 	"github.com/sqlimpact/sqlimpact/internal/warehouse"
 )
 
+// Grain is the From of a key that the SQL proves, and that nobody declared.
+const Grain = "grain"
+
 // Key is a set of columns that is said to tell rows apart.
 type Key struct {
 	Columns []string
@@ -58,7 +61,9 @@ func (c *comparison) chooseKey(ctx context.Context) error {
 	for _, candidate := range c.Keys {
 		key, err := c.find(candidate.Columns)
 		if err != nil {
-			c.note("the key %s cannot be used: %v", commas(candidate.Columns), err)
+			if candidate.From != Grain {
+				c.note("the key %s cannot be used: %v", commas(candidate.Columns), err)
+			}
 			continue
 		}
 		if len(key) == 0 || slices.ContainsFunc(tried, func(other []Pair) bool { return slices.Equal(other, key) }) {
@@ -80,6 +85,10 @@ func (c *comparison) chooseKey(ctx context.Context) error {
 			continue
 		}
 		c.key, c.diff.Key, c.diff.KeyFrom = key, names, candidate.From
+		if slices.ContainsFunc(key, func(p Pair) bool { return p.in(c.Only) }) {
+			// A key that may have changed can match rows that have nothing else in common.
+			c.Only = nil
+		}
 		c.diff.Rows.Base, c.diff.Rows.Head = counts[base].Rows, counts[head].Rows
 		return nil
 	}

@@ -43,6 +43,10 @@ func (c *comparison) matchByKey(ctx context.Context) error {
 	rows.Removed = sizes[base] - (sizes[head] - rows.Added)
 	c.compared = max(sizes[base], sizes[head])
 	c.keepChanged(columns)
+	if rows.Added == sizes[head] && rows.Added > 0 && rows.Removed > 0 {
+		c.note("no key is on both sides, so its values may have changed")
+		return c.countUnmatchedValues(ctx, slices.Concat(c.key, suspects))
+	}
 	return nil
 }
 
@@ -105,9 +109,12 @@ func (c *comparison) matchAsMultisets(ctx context.Context) error {
 	if rows.Added == 0 || rows.Removed == 0 {
 		return nil
 	}
+	return c.countUnmatchedValues(ctx, c.suspects())
+}
 
-	// A value that one side lost is set against one that the other gained.
-	suspects := c.suspects()
+// countUnmatchedValues says which columns differ where rows cannot be matched: a value that one side lost is set
+// against one that the other gained.
+func (c *comparison) countUnmatchedValues(ctx context.Context, suspects []Pair) error {
 	columns := each(suspects, func(p Pair) Column { return Column{Name: p.Head.Name} })
 	var counts measure.List
 	for i, p := range suspects {

@@ -58,6 +58,11 @@ func Match(baseTable, headTable Table, renames map[string]string) ([]Pair, []Sch
 	return pairs, changes
 }
 
+// reordered reports whether the pairs, which are in head's order, are in another at base.
+func reordered(baseTable Table, pairs []Pair) bool {
+	return !slices.IsSorted(each(pairs, func(p Pair) int { return slices.Index(baseTable.Columns, p.Base) }))
+}
+
 func (p Pair) renamed() bool { return p.Base.Name != p.Head.Name }
 
 func (p Pair) in(names []string) bool {
@@ -90,7 +95,7 @@ func (p Pair) Comparable(sql *warehouse.SQL, value string, column warehouse.Colu
 	case family == warehouse.Timestamp && p.Base.Family() != p.Head.Family():
 		return sql.Cast(value, sql.TimestampType)
 	case family == warehouse.Text:
-		return sql.Text(value, column)
+		return sql.Comparable(sql.Text(value, column), warehouse.Column{Type: sql.TextType})
 	}
 	return sql.Comparable(value, column)
 }
@@ -100,8 +105,9 @@ func (c *comparison) differs(p Pair, a, b string) string {
 	if p.family() != warehouse.Float || c.Tolerance == 0 {
 		return "not " + c.sql.Same(a, b)
 	}
-	// The test is strict, so that neither infinity nor NaN is close to anything.
-	return fmt.Sprintf("(not %s and not coalesce(abs(%s - %s) < %e * greatest(abs(%[2]s), abs(%[3]s)), false))", c.sql.Same(a, b), a, b, c.Tolerance)
+	// Only floats of one sign are subtracted, which cannot overflow. Infinity and NaN are close to nothing.
+	return fmt.Sprintf("case when %[1]s then false when %[2]s > 0 and %[3]s > 0 or %[2]s < 0 and %[3]s < 0 "+
+		"then not coalesce(abs(%[2]s - %[3]s) / greatest(abs(%[2]s), abs(%[3]s)) < %[4]e, false) else true end", c.sql.Same(a, b), a, b, c.Tolerance)
 }
 
 // bucket gives equal results for values that are equal, and as a rule for floats within the tolerance: grouping cannot

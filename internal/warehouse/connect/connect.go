@@ -29,8 +29,10 @@ type Options struct {
 	Engine, DSN, DataDir string
 	// Profile is the target's output, or nil if there is no profile.
 	Profile *manifest.Connection
-	// ProjectDir is the project's folder on disk.
-	ProjectDir string
+	// ProjectDir is the project's folder on disk, and RootDir that of its repository.
+	ProjectDir, RootDir string
+	// Locations are the external locations of the project's sources, on DuckDB.
+	Locations []string
 	// Target is the project's target. On DuckDB its Database exists even when no file holds it.
 	Target manifest.Target
 	// Schema names an existing schema for scratch, for a role that cannot create one.
@@ -39,8 +41,6 @@ type Options struct {
 	Threads int
 	// Timeout limits each statement. Zero is no limit.
 	Timeout time.Duration
-	// Secrets are texts to keep out of errors, beside the credentials of DSN and Profile.
-	Secrets []string
 }
 
 // Open connects, and clears what dead runs left in scratch. The caller must close the warehouse.
@@ -103,6 +103,10 @@ func (o Options) embedded(run *warehouse.Run) (config duckdb.Config, err error) 
 	profile := o.profileFor(DuckDB)
 	config = duckdb.Config{Profile: profile, Path: profile["path"], TempDir: run.Dir, LikePostgres: o.Dialect.Name == Postgres}
 	if config.ProjectDir, err = filepath.Abs(o.ProjectDir); err != nil {
+		return config, err
+	}
+	config.Locations = o.Locations
+	if config.RootDir, err = filepath.Abs(cmp.Or(o.RootDir, o.ProjectDir)); err != nil {
 		return config, err
 	}
 	if o.DataDir != "" {

@@ -78,7 +78,6 @@ func TestSecrets(t *testing.T) {
 		"short":     {Profile: profile("postgres", "pass=short", "user=ci")},
 		"BEGIN KEY": {Profile: profile("bigquery", "keyfile_json.private_key=BEGIN KEY", "keyfile_json.project_id=shop")},
 		"quack":     {Profile: profile("duckdb", "path=md:shop?motherduck_token=quack")},
-		"given":     {Secrets: []string{"given"}},
 	} {
 		if got := options.secrets().Redact("ci on shop: " + secret); got != "ci on shop: *****" {
 			t.Errorf("%s: got %q", secret, got)

@@ -12,7 +12,7 @@ import (
 
 // secrets gathers every credential that a connection could use.
 func (o Options) secrets() warehouse.Secrets {
-	secrets := slices.Concat(o.Secrets, secretsIn(o.DSN), []string{os.Getenv("PGPASSWORD")})
+	secrets := append(secretsIn(o.DSN), os.Getenv("PGPASSWORD"))
 	if o.Profile == nil {
 		return secrets
 	}

@@ -26,6 +26,10 @@ type Engine struct {
 	sql      *warehouse.SQL
 	database string
 	files    dataFiles
+	// located holds the files of each string in an external location.
+	located map[string][]string
+	// standsIn is whether the SQL was written for PostgreSQL.
+	standsIn bool
 	// attached is whether the default database exists yet.
 	attached bool
 }
@@ -43,7 +47,7 @@ func Open(ctx context.Context, spellings *warehouse.SQL, config Config) (*Engine
 		}
 		config.Database = scratchDatabase
 	}
-	e := &Engine{sql: spellings, database: config.Database, files: files}
+	e := &Engine{sql: spellings, database: config.Database, files: files, located: locateExternals(config), standsIn: config.LikePostgres}
 	connector, err := duckdb.NewConnector(startOptions, e.startConnection)
 	if err != nil {
 		return nil, warehouse.Unavailable(err)
@@ -74,7 +78,7 @@ func (e *Engine) ScratchDatabase() string { return scratchDatabase }
 // Exec implements warehouse.Engine.
 func (e *Engine) Exec(ctx context.Context, statement string) error {
 	_, err := e.db.ExecContext(ctx, statement)
-	return verdict(err)
+	return e.verdict(err)
 }
 
 // Query implements warehouse.Engine. DuckDB spells the cells, since the driver's values lose scales and formats.
@@ -82,11 +86,11 @@ func (e *Engine) Query(ctx context.Context, query string) (*warehouse.Rows, erro
 	query = "(" + query + "\n)"
 	described, err := warehouse.ReadRows(ctx, e.db, "describe "+query)
 	if err != nil {
-		return nil, verdict(err)
+		return nil, e.verdict(err)
 	}
 	rows, err := warehouse.ReadRows(ctx, e.db, "select cast(columns(*) as varchar) from "+query)
 	if err != nil {
-		return nil, verdict(err)
+		return nil, e.verdict(err)
 	}
 	rows.Columns = described.AsColumns()
 	return rows, nil
@@ -103,7 +107,7 @@ func (e *Engine) Columns(ctx context.Context, relation string) ([]warehouse.Colu
 			return nil, nil
 		}
 	}
-	return nil, verdict(err)
+	return nil, e.verdict(err)
 }
 
 // Schemas implements warehouse.Engine.
@@ -128,7 +132,7 @@ func (e *Engine) Copy(ctx context.Context, table string, rows [][]manifest.Cell)
 	}
 	connection, err := e.db.Conn(ctx)
 	if err != nil {
-		return verdict(err)
+		return e.verdict(err)
 	}
 	err = connection.Raw(func(raw any) error {
 		types := slices.Repeat([]duckdb.TypeInfo{text}, len(rows[0]))
@@ -142,7 +146,7 @@ func (e *Engine) Copy(ctx context.Context, table string, rows [][]manifest.Cell)
 	if failure, ok := errors.AsType[*duckdb.Error](err); ok {
 		err = failure
 	}
-	return errors.Join(verdict(err), connection.Close())
+	return errors.Join(e.verdict(err), connection.Close())
 }
 
 func appendRows(appender *duckdb.Appender, rows [][]manifest.Cell) error {
@@ -166,7 +170,7 @@ func (e *Engine) Close() error { return e.db.Close() }
 
 // verdict cuts the excerpt from an error, since it shows our statement around the user's query. What is the fault of
 // this machine or of the lock-down says nothing about the SQL.
-func verdict(err error) error {
+func (e *Engine) verdict(err error) error {
 	failure, ok := errors.AsType[*duckdb.Error](err)
 	if !ok {
 		return err
@@ -182,5 +186,19 @@ func verdict(err error) error {
 		message, _, _ = strings.Cut(message, "\n")
 		return warehouse.Unavailable(errors.New(message + " The embedded engine loads none; --engine dbt does."))
 	}
+	if e.standsIn && lacks(failure) {
+		return warehouse.Unsupported("DuckDB, which stands in for PostgreSQL, cannot run it: " + message)
+	}
 	return errors.New(message)
+}
+
+// lacks reports whether an error is for want of some syntax, function or type, which another database may have.
+func lacks(failure *duckdb.Error) bool {
+	switch failure.Type {
+	case duckdb.ErrorTypeParser, duckdb.ErrorTypeNotImplemented:
+		return true
+	case duckdb.ErrorTypeCatalog:
+		return !strings.Contains(failure.Msg, "Table with name")
+	}
+	return strings.Contains(failure.Msg, "No function matches")
 }

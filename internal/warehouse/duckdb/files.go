@@ -61,8 +61,9 @@ func listData(dir string) (dataFiles, error) {
 	})
 }
 
-// SourceQuery implements warehouse.FileReader. A name with the source or schema wins over one without.
-func (e *Engine) SourceQuery(source *manifest.Node) (string, error) {
+// Files implements warehouse.FileReader. A name with the source or schema wins over one without, and the data folder
+// over the source's own location.
+func (e *Engine) Files(source *manifest.Node) (string, error) {
 	// The ID is source.package.source.table.
 	parts := strings.SplitN(source.ID, ".", 4)
 	group, table := parts[max(len(parts)-2, 0)], parts[len(parts)-1]
@@ -82,7 +83,7 @@ func (e *Engine) SourceQuery(source *manifest.Node) (string, error) {
 			}
 		}
 	}
-	return "", nil
+	return e.external(source.External)
 }
 
 func (e *Engine) read(files []string) (string, error) {
@@ -92,5 +93,5 @@ func (e *Engine) read(files []string) (string, error) {
 			return "", fmt.Errorf("%s and %s are parts of one table, and must have one format", files[0], file)
 		}
 	}
-	return "select * from " + fmt.Sprintf(reader, e.list(files)), nil
+	return fmt.Sprintf(reader, e.list(files)), nil
 }

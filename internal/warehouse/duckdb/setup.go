@@ -25,6 +25,9 @@ type Config struct {
 	Profile map[string]string
 	// ProjectDir is what relative paths start from. DataDir holds the files that stand for sources.
 	ProjectDir, DataDir string
+	// Locations are the external locations of sources, which may name data files anywhere under RootDir.
+	Locations []string
+	RootDir   string
 	// TempDir takes what does not fit in memory.
 	TempDir string
 	// LikePostgres makes division and sorting behave as PostgreSQL's.
@@ -50,6 +53,7 @@ func (e *Engine) setUp(ctx context.Context, config Config) error {
 	if config.DataDir != "" {
 		folders = append(folders, config.DataDir)
 	}
+	files = slices.Concat(append(slices.Collect(maps.Values(e.located)), files)...)
 	statements := slices.Concat(e.settings(config), e.attachments(config), []string{
 		"set allowed_directories = " + e.list(folders),
 		"set allowed_paths = " + e.list(files),

@@ -7,9 +7,9 @@
 //
 //	SQLIMPACT_TEST_POSTGRES  initdb, also under /usr/lib/postgresql, where Debian puts it
 //	SQLIMPACT_TEST_TRINO     trino-server, as conda-forge packages it
-//	SQLIMPACT_TEST_DBT       dbt, with the postgres adapter
+//	SQLIMPACT_TEST_DBT       dbt, with dbt-postgres or else psycopg2, on which adapter.py then stands in for it
 //
-// A test skips if its program is missing, or under -short. When CI is set only a missing dbt skips.
+// A test skips if its program is missing, or under -short. When CI is set a missing program fails it.
 package warehousetest
 
 import (
@@ -19,7 +19,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -62,7 +61,7 @@ func New(t testing.TB, engine string) *Database {
 		d.output = map[string]any{"type": "duckdb", "path": d.DSN, "schema": "main"}
 		d.Exec(t, "select 1")
 	case connect.Trino:
-		server := need(t, trinoServer, true)
+		server := need(t, trinoServer)
 		d.open, d.DSN = server.openTrino, server.trinoDSN(d.Name)
 		d.output = map[string]any{
 			"type": "trino", "host": "127.0.0.1", "port": server.port, "user": "owner", "database": d.Name,
@@ -70,10 +69,10 @@ func New(t testing.TB, engine string) *Database {
 		}
 		check(t, run(t.Context(), d.open, "system", "create catalog "+d.Name+` using memory with ("memory.max-data-per-node" = '1GB')`))
 	case connect.Dbt:
-		NeedDbt(t, "postgres")
+		need(t, dbtPython)
 		fallthrough
 	case connect.Postgres:
-		server := need(t, postgresServer, true)
+		server := need(t, postgresServer)
 		d.open, d.DSN = server.openPostgres, server.postgresDSN(d.Name)
 		d.output = map[string]any{
 			"type": "postgres", "host": "127.0.0.1", "port": server.port, "user": "owner", "password": Password,
@@ -87,23 +86,13 @@ func New(t testing.TB, engine string) *Database {
 	return d
 }
 
-// NeedDbt puts dbt on PATH, or skips the test if it lacks an adapter.
-func NeedDbt(t testing.TB, adapter string) {
-	t.Helper()
-	python := filepath.Join(need(t, dbtFolder, false), "python")
-	const has = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('dbt.adapters.' + sys.argv[1]))"
-	if exec.Command(python, "-c", has, adapter).Run() != nil {
-		t.Skipf("dbt has no %s adapter; see docs/engines.md", adapter)
-	}
-}
-
-func need[T any](t testing.TB, start func() (T, error), inCI bool) T {
+func need[T any](t testing.TB, start func() (T, error)) T {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("-short starts no server")
 	}
 	started, err := start()
-	if errors.Is(err, errNotInstalled) && (!inCI || os.Getenv("CI") == "") {
+	if errors.Is(err, errNotInstalled) && os.Getenv("CI") == "" {
 		t.Skipf("%v; see docs/engines.md", err)
 	}
 	check(t, err)

@@ -43,7 +43,6 @@ type server struct {
 var (
 	postgresServer = sync.OnceValues(startPostgres)
 	trinoServer    = sync.OnceValues(startTrino)
-	dbtFolder      = sync.OnceValues(findDbt)
 )
 
 // leashed runs its arguments until its input closes, then sends them the signal $STOP and removes the folder $DIR.
@@ -172,17 +171,6 @@ web-ui.enabled=false
 		"-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m", "-Djdk.attach.allowAttachSelf=true",
 		"-Duser.timezone=UTC", "-Dconfig=config.properties", "-cp", filepath.Join(home, "lib", "*"),
 		"io.trino.server.TrinoServer")
-}
-
-// findDbt returns the folder that holds dbt.
-func findDbt() (string, error) {
-	dbt, err := find("dbt", os.Getenv("SQLIMPACT_TEST_DBT"))
-	if err != nil {
-		return "", err
-	}
-	folder := filepath.Dir(dbt)
-	// The engine looks on PATH. t.Setenv is closed to parallel tests, and every test wants the same value.
-	return folder, os.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
 
 // opener connects to a database of a server as its owner.
