@@ -1,7 +1,6 @@
 package classify
 
 import (
-
 	"github.com/sqlimpact/sqlimpact/lineage"
 	"github.com/sqlimpact/sqlimpact/manifest"
 )
@@ -69,6 +68,7 @@ func Compare(base, head *manifest.Project, options lineage.Options) *Plan {
 	c.findTests()
 	c.findExposures()
 	c.list(removed)
+	c.checkProject()
 	return plan
 }
 
@@ -118,6 +118,7 @@ func (c *comparison) weigh(p *pair) {
 		p.renames = c.findRenames(p, p.old, p.diff)
 	}
 	p.failures = p.current.NewFailures(p.old)
+	c.checkRefusal(p)
 	if p.edits != 0 || p.base == nil {
 		c.classify(p)
 	}

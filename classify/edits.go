@@ -78,7 +78,7 @@ func (c *comparison) editsOf(p *pair) (found edits) {
 		if found&(editedConfig|editedPlace) == 0 || !lineage.Identical(old, current) {
 			found |= editedText
 		}
-	case slices.ContainsFunc(base.Parents, func(id string) bool { return c.Head.Node(id) == nil }) && current.Fails():
+	case slices.ContainsFunc(base.Parents, func(id string) bool { return c.Head.Node(id) == nil }) && (current.Fails() || c.Head.Refusal(head) != nil):
 		// A reader of a removed model is not itself edited. It is in the radius as a descendant.
 	case base.Logic == head.Logic && slices.Equal(base.Parents, head.Parents):
 	case !lineage.SameSQL(old, current):
@@ -151,7 +151,10 @@ func (c *comparison) pairRenamed(removed []*pair, added []*manifest.Node) []*pai
 			p := unpaired[key][0]
 			unpaired[key] = unpaired[key][1:]
 			p.base, c.pairs[gone.base.ID] = gone.base, p
-			p.edits = c.editsOf(p) | editedPlace
+			// A node that only moves to another package keeps its name and its table.
+			if p.edits = c.editsOf(p); p.base.Name != p.head.Name {
+				p.edits |= editedPlace
+			}
 			return true
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/sqlimpact/sqlimpact/lineage"
 	"github.com/sqlimpact/sqlimpact/manifest"
@@ -23,7 +24,8 @@ func (c *comparison) checkStoredState(p *pair) {
 		c.warn(p, "history-left", "it starts from an empty table: the rows stored under its old name stay behind")
 	case p.head.Kind == manifest.Snapshot:
 		c.checkSnapshot(p)
-	case p.head.Config.Materialized == "incremental" && p.base.Config.Materialized != "view" && p.base.Config.Materialized != "ephemeral":
+	case p.head.Config.Materialized == "incremental" && p.base.Config.Materialized != "view" && p.base.Config.Materialized != "ephemeral" &&
+		p.head.Config.Values["full_refresh"] != "True":
 		c.checkIncremental(p)
 	}
 }
@@ -43,6 +45,8 @@ func among(columns []string, setting ...string) []string {
 	})
 }
 
+func sameNames(a, b []string) bool { return maps.Equal(set(a), set(b)) }
+
 // layoutKeys lists the config keys that an adapter turns into DDL. It ignores those of the others.
 func layoutKeys(adapter string) []string {
 	return map[string][]string{
@@ -51,29 +55,48 @@ func layoutKeys(adapter string) []string {
 	}[adapter]
 }
 
-// checkSettings reports config that still names a column which is gone.
+// checkSettings reports config that names a column which is gone, or which the node never had.
 func (c *comparison) checkSettings(p *pair) {
-	config := p.head.Config
-	if len(p.diff.Removed) == 0 || config.Materialized == "view" || config.Materialized == "ephemeral" {
-		return
-	}
-	settings := map[string][]string{}
-	for _, key := range layoutKeys(c.options.Dialect.Name) {
-		settings[key] = config.Layout[key]
-	}
-	if lineage.Stateful(p.head) && config.IncrementalStrategy != "append" && config.IncrementalStrategy != "insert_overwrite" {
-		settings["unique_key"] = config.UniqueKey
-	}
-	if p.head.Kind == manifest.Snapshot {
-		settings["check_cols"], settings["updated_at"] = config.CheckColumns, []string{config.UpdatedAt}
-	}
+	before, settings := c.columnSettings(p.base), c.columnSettings(p.head)
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		for _, column := range among(p.diff.Removed, settings[key]...) {
 			if _, found := p.current.Column(column); !found {
 				p.failures = append(p.failures, manifest.Note{Message: key + " names column " + column + ", which is gone"})
 			}
 		}
+		if key != "unique_key" && key != "check_cols" && key != "indexes" || manifest.IsInput(p.head.Config.Values[key]) {
+			continue // The others also take words that are not columns, such as current_timestamp.
+		}
+		for _, name := range settings[key] {
+			isWord := !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+			if _, found := p.current.Column(c.options.Dialect.Ident(name, false)); !found && isWord && name != "" &&
+				!slices.Contains(before[key], name) && !hasInAnyCase(p.current, name) && len(among(p.diff.Removed, name)) == 0 {
+				p.failures = append(p.failures, manifest.Note{Message: key + " names column " + name + ", which the " + string(p.head.Kind) + " does not have"})
+			}
+		}
 	}
+}
+
+// columnSettings gives the settings that dbt turns into SQL over the node's columns, by key.
+func (c *comparison) columnSettings(node *manifest.Node) map[string][]string {
+	if node == nil || node.Config.Materialized == "view" || node.Config.Materialized == "ephemeral" {
+		return nil
+	}
+	config, settings := node.Config, map[string][]string{}
+	for _, key := range layoutKeys(c.options.Dialect.Name) {
+		settings[key] = config.Layout[key]
+	}
+	merges := config.Materialized == "incremental" && config.IncrementalStrategy != "append" && config.IncrementalStrategy != "insert_overwrite"
+	if node.Kind == manifest.Snapshot || merges && config.CustomMaterialization == "" {
+		settings["unique_key"] = config.UniqueKey
+	}
+	if node.Kind == manifest.Snapshot {
+		settings["updated_at"] = []string{config.UpdatedAt}
+	}
+	if config.SnapshotStrategy == "check" {
+		settings["check_cols"] = config.CheckColumns
+	}
+	return settings
 }
 
 // retyped lists the columns whose types are known in both revisions and differ.
@@ -122,7 +145,7 @@ func (c *comparison) checkIncremental(p *pair) {
 	}
 
 	switch {
-	case !slices.Equal(p.base.Config.UniqueKey, config.UniqueKey) && p.base.Config.Materialized == "incremental":
+	case !sameNames(p.base.Config.UniqueKey, config.UniqueKey) && p.base.Config.Materialized == "incremental":
 		c.warn(p, "full-refresh", "its unique_key changed, and the stored rows were merged by the old one, so it needs a full refresh")
 	case len(retyped) > 0 && config.OnSchemaChange != "sync_all_columns":
 		c.warn(p, "full-refresh", "the stored table keeps the old type of %s, so it needs a full refresh", plural(retyped, "column"))
@@ -159,8 +182,13 @@ func (c *comparison) checkSnapshot(p *pair) {
 	case len(watched) > 0:
 		c.warn(p, "snapshot-versions", "it watches %s, so the next run opens a new version of every row whose value the change alters", plural(watched, "column"))
 	case before.SnapshotStrategy != config.SnapshotStrategy || before.UpdatedAt != config.UpdatedAt || before.CheckAll != config.CheckAll ||
-		!slices.Equal(before.CheckColumns, config.CheckColumns):
+		!sameNames(before.CheckColumns, config.CheckColumns):
 		c.warn(p, "snapshot-versions", "how it detects changes is different, so the next run may open a new version of every row")
+	}
+	for _, role := range slices.Sorted(maps.Keys(config.MetaColumns)) {
+		if name := config.MetaColumns[role]; len(among(p.diff.Added, name)) > 0 {
+			c.warn(p, "snapshot-fails", "the next run will fail until the stored table is given the column %s, which dbt does not add", name)
+		}
 	}
 	if retyped := p.retyped(); len(retyped) > 0 {
 		c.warn(p, "snapshot-type", "the type of %s changed, but the stored history keeps the old type", plural(retyped, "column"))

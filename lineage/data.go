@@ -1,13 +1,16 @@
 package lineage
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/manifest"
 )
 
 // source gives the relation of a source table. Unless the catalog or its twin lists its columns, any name may come from it.
-func (in *inputs) source() *relation {
+func (in *inputs) source() *relation { return in.withRowSettings(in.sourceTable()) }
+
+func (in *inputs) sourceTable() *relation {
 	table := derive("source", digestTexts(in.node.Place))
 	rel := openRelation(table, origin{})
 	rel.rows.from = stepOver(origin{}, "table", table.sum)
@@ -46,7 +49,10 @@ func (in *inputs) twinned(table value, unknown column) *relation {
 func (in *inputs) seed() *relation {
 	seed, err := in.project.Seed(in.node)
 	if err != nil {
-		in.result.Unknown = &manifest.Note{Message: err.Error()}
+		in.result.Unknown, _ = errors.AsType[*manifest.Note](err)
+		if !errors.Is(err, errors.ErrUnsupported) {
+			in.breach(*in.result.Unknown)
+		}
 		return in.opaque(digestTexts(string(in.node.Digest[:])))
 	}
 	count := digest("seed", number(len(seed.Rows)))
@@ -69,7 +75,7 @@ func (in *inputs) seed() *relation {
 		}
 		rel.columns = append(rel.columns, c)
 	}
-	return rel
+	return in.withRowSettings(rel)
 }
 
 func (in *inputs) seedType(c manifest.SeedColumn) sqlType {

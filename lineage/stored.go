@@ -1,48 +1,12 @@
 package lineage
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sqlimpact/sqlimpact/manifest"
 	"github.com/sqlimpact/sqlimpact/parser"
 )
-
-// Stateful reports whether a node keeps what earlier runs stored, so that its query alone does not settle its rows.
-func Stateful(node *manifest.Node) bool { return node.Config != nil && stateful(node, node.Config) }
-
-func stateful(node *manifest.Node, config *manifest.Config) bool {
-	return node.Kind == manifest.Snapshot || config.Materialized == "incremental" || config.CustomMaterialization != ""
-}
-
-// physical reports whether a config key only says where or how a table is laid out, or is covered elsewhere.
-func physical(key string) bool {
-	switch key {
-	case "alias", "schema", "database", "target_schema", "target_database", "enabled", "contract", "quoting",
-		"cluster_by", "indexes", "sort", "sort_type", "dist", "pre_hook", "post_hook", "sql_header":
-		return true
-	}
-	return manifest.Inert(key)
-}
-
-// dropsRows reports whether a config key can hide or change the rows of any kind of table.
-func dropsRows(key string) bool {
-	switch key {
-	case "build_macros", "partition_expiration_days", "row_access_policy", "row_filter", "column_masks":
-		return true
-	}
-	return false
-}
-
-func digestConfig(config *manifest.Config, counts func(key string) bool) (result sum, found bool) {
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(config.Values)) {
-		if counts(key) {
-			parts = append(parts, key, config.Values[key])
-		}
-	}
-	return digestTexts(parts...), len(parts) > 0
-}
 
 // stored accounts for how the materialization turns a query's result into a table, under each variant's config.
 func (in *inputs) stored(rel *relation, variants []*manifest.Variant) *relation {
@@ -52,17 +16,14 @@ func (in *inputs) stored(rel *relation, variants []*manifest.Variant) *relation 
 		if !stateful(in.node, config) && in.this == nil {
 			continue
 		}
-		settings, _ := digestConfig(config, func(key string) bool { return !physical(key) })
+		settings, _ := in.digestConfig(config, func(key string) bool { return !physical(key) })
 		settings = digest("stored", settings, digestTexts(in.node.Place, config.Materialized, config.CustomMaterialization))
 		deciding := in.decidingColumns(rel, config)
 		if key := digest("done", settings, digestTexts(config.UniqueKey...), digestTexts(config.Predicates...)); !slices.Contains(done, key) {
 			done, rel = append(done, key), dependingOn(rel, in.storageStep(config), settings, deciding...)
 		}
 	}
-	if len(done) == 0 {
-		if settings, found := digestConfig(in.node.Config, dropsRows); found {
-			return dependingOn(rel, "config", settings, in.named(rel, in.node.Config.Layout["partition_by"])...)
-		}
+	if rel = in.withRowSettings(rel); len(done) == 0 {
 		return rel
 	}
 
@@ -113,14 +74,16 @@ func (in *inputs) storageStep(config *manifest.Config) string {
 
 // decidingColumns lists the columns whose values decide which stored rows a run keeps, replaces or adds.
 func (in *inputs) decidingColumns(rel *relation, config *manifest.Config) []column {
-	if config.CustomMaterialization != "" || config.CheckAll {
+	if config.CustomMaterialization != "" || config.CheckAll || keyedByTheRun(config) {
 		return []column{bundle(rel.all(), true)}
 	}
 	settings := slices.Concat(config.UniqueKey, config.CheckColumns, config.Predicates, config.Layout["partition_by"], []string{config.UpdatedAt})
-	if config.IncrementalStrategy == "microbatch" {
+	if config.MayBeMicrobatch() {
 		settings = append(settings, config.EventTime)
 	}
-	deciding := in.named(rel, settings)
+	deciding := append(in.named(rel, settings), in.find(rel, in.namedBySettings(config))...)
+	slices.SortFunc(deciding, func(a, b column) int { return strings.Compare(a.name, b.name) })
+	deciding = slices.CompactFunc(deciding, func(a, b column) bool { return a.sum == b.sum })
 
 	if in.this != nil {
 		// What the SQL reads from its own table is what it stored there before.
@@ -137,11 +100,11 @@ func (in *inputs) decidingColumns(rel *relation, config *manifest.Config) []colu
 		}
 		deciding = append(deciding, in.find(rel, read)...)
 	}
-	if config.IncrementalStrategy == "microbatch" {
+	if config.MayBeMicrobatch() {
 		// dbt filters each parent by its event time.
 		for _, id := range in.node.Parents {
-			if parent := in.project.Node(id); parent != nil && parent.Config != nil && in.parent(id) != nil {
-				deciding = append(deciding, in.named(in.parent(id).exported, []string{parent.Config.EventTime})...)
+			if parent := in.project.Node(id); parent != nil && parent.Config != nil && parent.Config.Values["event_time"] != "" && in.parent(id) != nil {
+				deciding = append(deciding, in.named(in.parent(id).exported, append(wordsOf(parent.Config.Values["event_time"]), parent.Config.EventTime))...)
 			}
 		}
 	}
@@ -225,6 +188,14 @@ func (in *inputs) contracted(rel *relation) *relation {
 			in.breach(note)
 			return in.opaque(digest("breach", in.logic()))
 		}
+	}
+	if in.node.Config.Materialized == "view" && !rel.open() {
+		// dbt only checks a view against its contract, and leaves the query's order.
+		places := map[string]int{}
+		for i := range rel.columns {
+			places[in.names.key(rel.columns[i].name)] = i
+		}
+		slices.SortStableFunc(result.columns, func(a, b column) int { return places[in.names.key(a.name)] - places[in.names.key(b.name)] })
 	}
 	return result
 }

@@ -112,7 +112,7 @@ func (l *Loader) LoadArtifact(artifact *Artifact, repository fs.FS, dir string) 
 			case Test:
 				tests = append(tests, p.defineCompiled(id, node))
 			case "operation":
-				p.addDefinitions(*cmp.Or(node.Compiled, &node.Raw), "")
+				p.addDefinitions(*cmp.Or(node.Compiled, &node.Raw), "", nil)
 			}
 		}
 	}
@@ -130,7 +130,10 @@ func (l *Loader) LoadArtifact(artifact *Artifact, repository fs.FS, dir string) 
 	for i, d := range nodes {
 		edges[i] = &links{node: d, firm: p.definitions(d.compiled.node.DependsOn.Nodes)}
 	}
-	findTwins(edges)
+	p.places = newPlaces(nodes)
+	for _, l := range edges {
+		l.twin = p.places.twinOf(l.node)
+	}
 	if p.Nodes, err = p.order(edges); err != nil {
 		return nil, err
 	}
@@ -206,7 +209,7 @@ func fromJSON(raw json.RawMessage) jinja.Value {
 func (p *Project) defineCompiled(id string, node *artifactNode) *definition {
 	d := &definition{pkg: p.root, name: node.Name, source: node.Source, fqn: node.FQN, compiled: &compiledSQL{node: node}}
 	d.Node = &Node{ID: id, Name: node.Name, Kind: node.Kind, Package: node.Package, Version: text(fromJSON(node.Version)),
-		Line: 1, Text: node.Raw, Python: node.Language == "python", Relation: node.relation(), Catalog: p.loader.catalog[id], definition: d}
+		Line: 1, Text: node.Raw, Python: node.Language == "python", Relation: node.relation(), Catalog: p.loader.catalog[id].columnsOf(node.relation()), definition: d}
 	if d.File = path.Join(p.root.dir, strings.ReplaceAll(node.File, `\`, "/")); node.Package != p.Name && p.Name != "" {
 		d.File = path.Join(p.root.dir, "dbt_packages", node.Package, strings.ReplaceAll(node.File, `\`, "/"))
 	}

@@ -16,15 +16,16 @@ type entry struct {
 	role string
 	// name is the path from the repository's root, and relative from the folder of the role.
 	name, relative string
-	// file is nil for a seed or a fixture, which are read when needed.
+	// file is nil for a seed, a fixture or an analysis, which are read when needed.
 	file       *file
 	properties *properties
 }
 
-// The roles that differ from a folder's.
+// The roles that more than one file tests for.
 const (
 	propertiesRole = "properties"
 	fixtureRole    = "fixture"
+	analysisRole   = "analysis"
 )
 
 func (e *entry) stem() string { return strings.TrimSuffix(path.Base(e.name), path.Ext(e.name)) }
@@ -44,7 +45,7 @@ func roleOf(folder, relative string) string {
 		return fixtureRole
 	case folder == "test" && strings.HasPrefix(relative, "generic/") && extension == ".sql":
 		return "macro"
-	case extension == ".sql" && folder != "seed" && folder != "analysis",
+	case extension == ".sql" && folder != "seed",
 		extension == ".csv" && folder == "seed",
 		extension == ".py" && (folder == "model" || folder == "function"):
 		return folder
@@ -80,7 +81,7 @@ func (p *Project) readContents() ([]*entry, error) {
 }
 
 func (e *entry) read() {
-	if e.role == "seed" || e.role == fixtureRole {
+	if e.role == "seed" || e.role == fixtureRole || e.role == analysisRole {
 		return
 	}
 	e.file = e.pkg.files.file(e.name)

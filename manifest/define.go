@@ -49,7 +49,7 @@ func (p *Project) define(entries []*entry) (nodes, tests []*definition) {
 		}
 		d.configure(own)
 		d.placeSource(override)
-		d.Catalog = p.loader.catalog[d.ID]
+		d.Catalog = p.loader.catalog[d.ID].columnsOf(d.Relation)
 	})
 	return all.nodes, all.tests
 }
@@ -76,7 +76,7 @@ func (all *definer) addFile(e *entry) {
 	case "model":
 		d := e.newDefinition(Model, stem, e.fqn(stem)).withCode(e.file.code())
 		if d.Python = strings.EqualFold(path.Ext(e.name), ".py"); d.Python {
-			d.content, d.code = d.code.digests().exact, e.pkg.project.loader.snippet(pythonCalls(d.Text))
+			d.content, d.code = d.code.digests().exact, e.pkg.project.loader.snippet("{{ config(materialized='table') }}"+pythonCalls(d.Text))
 		}
 		all.add(d)
 	case "seed":

@@ -25,6 +25,9 @@ type discovery struct {
 	enabled  *branch.Tree[bool]
 	// needs are the references of the default run, and mayNeed those of other runs.
 	needs, mayNeed []reference
+	// patterns are references with a part that the run fills in, and spelled the tables that are named without one.
+	patterns []reference
+	spelled  []Relation
 	// doubt says why some references or config may not have been found.
 	doubt *Note
 	// cutShort is set when a path was not followed to its end.
@@ -107,12 +110,20 @@ func (d *definition) parse(quiet bool) *discovery {
 		s := d.newSession(parsing, path, d.below.with(d.above))
 		result := &outcome{}
 		if d.code != nil && !quiet {
-			if _, err := s.render(d.code); err != nil {
+			if output, err := s.render(d.code); err == nil {
+				found.spelled = addNew(found.spelled, d.otherTables(output.Text)...)
+			} else {
 				result.failure = d.errorNote(err)
 				found.cutShort = found.cutShort || path.Usual() || !certain(err)
 				abandonIfSpent(path, err)
 			}
 		}
+		for _, target := range s.references {
+			if target.isPattern() {
+				found.patterns = addNew(found.patterns, target)
+			}
+		}
+		s.references = slices.DeleteFunc(s.references, reference.isPattern)
 		result.settings = d.below.with(s.called).with(d.above)
 		result.enabled = isEnabled(result.settings.get("enabled"), path)
 		if found.blind = found.blind || s.blind; found.doubt == nil && s.opaque != nil {
@@ -214,11 +225,16 @@ func (found *discovery) readConfig(kind Kind) {
 	found.config.Values = values
 	exact, logic := newDigester(), newDigester()
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if exact = exact.text(key, values[key]); !Inert(key) {
+		if exact = exact.text(key, values[key]); !Inert(key) && !plainlyBuilt(key, values[key]) {
 			logic = logic.text(key, values[key])
 		}
 	}
 	found.sums = digests{exact.sum(), logic.sum()}
+}
+
+// plainlyBuilt reports whether a setting makes a node a view or a table, which hold the same.
+func plainlyBuilt(key, value string) bool {
+	return key == "materialized" && (value == "'view'" || value == "'table'")
 }
 
 // discoverBeside finds what the node's hooks, and the macros that build it, reach and refer to.
@@ -292,7 +308,7 @@ func (d *definition) builders(settings *layer) [2]*reach {
 		key.strategy = text(settings.get("strategy"))
 	}
 	overrides := p.builders.get(key, func() *reach {
-		if units := p.builderOverrides(d.Kind, key.materialized == "incremental"); units != nil {
+		if units := p.builderOverrides(d.Kind, key.materialized); units != nil {
 			return d.pkg.reaches.join(&reach{}, units)
 		}
 		return nil
@@ -313,16 +329,19 @@ func (d *definition) builders(settings *layer) [2]*reach {
 // completeConfig adds to a shared config what depends on the revision's macros.
 func (d *definition) completeConfig(shared *Config, settings *layer) *Config {
 	builders := d.builders(settings)
-	if builders == [2]*reach{} && len(d.found.hooks) == 0 {
+	runTypes := d.runTypes(shared, settings)
+	if builders == [2]*reach{} && len(d.found.hooks) == 0 && runTypes == "" {
 		return shared
 	}
 	config := *shared
+	if runTypes != "" {
+		config.derive(RunTypes, runTypes)
+	}
 	if builders[0] != nil {
 		config.CustomMaterialization = builders[0].logic.hex()
 	}
 	if builders[1] != nil {
-		config.Values = maps.Clone(config.Values)
-		config.Values["build_macros"] = builders[1].logic.hex()
+		config.derive(BuildMacros, builders[1].logic.hex())
 	}
 	config.Hooks = slices.Clone(config.Hooks)
 	for i, hook := range config.Hooks {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -12,12 +13,12 @@ import (
 
 // findFunctions gathers the functions that the project creates, in its run hooks and its functions folder.
 func (p *Project) findFunctions(entries []*entry) {
-	p.Functions, p.functionPlaces = map[string]string{}, map[string]Relation{}
+	p.Functions, p.functionPlaces, p.functionReads = map[string]string{}, map[string]Relation{}, map[string][]reference{}
 	for _, pkg := range p.packages {
 		// What is reached now must not be remembered, since the functions are not yet part of it.
 		early := newReaches(pkg)
-		for _, hook := range slices.Concat(pkg.file.Get("on-run-start").Strings(), pkg.file.Get("on-run-end").Strings()) {
-			pkg.findHookFunctions(hook, early)
+		for _, hook := range pkg.runHooks() {
+			pkg.findHookFunctions(hook.Text, early)
 		}
 	}
 	for _, each := range entries {
@@ -50,7 +51,8 @@ func (p *Project) findFunctions(entries []*entry) {
 
 func (p *Project) addFunctionFile(e *entry, entries []*entry) {
 	name, target := e.stem(), p.loader.options.Target
-	definition := newDigester().digest(newReaches(e.pkg).ofCode(e.file.code()).logic)
+	reached, returns := newReaches(e.pkg).ofCode(e.file.code()), ""
+	definition := newDigester().digest(reached.logic)
 	settings := e.pkg.projectConfig("function", e.fqn(name))
 	for _, other := range entries {
 		if other.role != propertiesRole {
@@ -60,6 +62,7 @@ func (p *Project) addFunctionFile(e *entry, entries []*entry) {
 			if written.Get("name").String() == name {
 				definition = definition.yaml(written.Get("arguments"), written.Get("returns"))
 				settings = settings.with(e.pkg.layerOf(written))
+				returns = "returns " + cmp.Or(text(settings.get("type")), "scalar") + " "
 			}
 		}
 	}
@@ -67,7 +70,8 @@ func (p *Project) addFunctionFile(e *entry, entries []*entry) {
 		cmp.Or(text(settings.get("alias")), name)}
 	p.functionPlaces[name] = place
 	for _, key := range addNew([]string{name}, place.Identifier) {
-		p.Functions[strings.ToLower(key)] += e.file.text + "\n-- " + definition.digest(settings.digest()).sum().hex() + "\n"
+		p.functionReads[strings.ToLower(key)] = reached.references
+		p.Functions[strings.ToLower(key)] += e.file.text + "\n-- " + returns + definition.digest(settings.digest()).sum().hex() + "\n"
 	}
 }
 
@@ -96,14 +100,14 @@ func (pkg *dbtPackage) findHookFunctions(hook string, early *reaches) {
 		return strings.Join(append(s.statements, spellOutput(output, s.consumed)), ";\n")
 	})
 	for answers, script := range scripts.Reduce(func(a, b string) bool { return a == b }).Leaves {
-		p.addDefinitions(script, branch.Describe(answers))
+		p.addDefinitions(script, branch.Describe(answers), reached.references)
 	}
 	if !exact || !complete {
 		for _, text := range written {
-			p.addDefinitions(text, "")
+			p.addDefinitions(text, "", reached.references)
 		}
 		for _, script := range scripts.Leaves {
-			p.addDefinitions(script, reached.logic.hex())
+			p.addDefinitions(script, reached.logic.hex(), reached.references)
 		}
 	}
 }
@@ -114,8 +118,9 @@ func createsFunction(text string) bool {
 		strings.Contains(text, " macro "))
 }
 
-// addDefinitions splits a script at each statement that creates a function.
-func (p *Project) addDefinitions(script, condition string) {
+// addDefinitions splits a script at each statement that creates a function. One that holds a query may read any of
+// the nodes that its hook refers to.
+func (p *Project) addDefinitions(script, condition string, references []reference) {
 	statement := regexp.MustCompile(`(?i)\bcreate\s+(?:\w+\s+){0,5}?(?:function|macro|aggregate)\s+(?:function\s+)?(?:if\s+not\s+exists\s+)?((?:\{\{.*?\}\}|[^({])+)\(`)
 	matches := statement.FindAllStringSubmatchIndex(script, -1)
 	for i, match := range matches {
@@ -126,7 +131,10 @@ func (p *Project) addDefinitions(script, condition string) {
 		qualified := script[match[2]:match[3]]
 		name := strings.ToLower(strings.Trim(qualified[strings.LastIndex(qualified, ".")+1:], "\"` \t\n"))
 		if definition := strings.TrimSpace(script[match[0]:end]) + "\n-- " + condition + "\n"; isPlainName(name) && !strings.Contains(p.Functions[name], definition) {
-			p.Functions[name] += definition
+			if p.Functions[name] += definition; len(references) > 0 && mentionsAny(strings.ToLower(definition), []string{"from", "join"}) {
+				p.functionReads[name] = addNew(p.functionReads[name], references...)
+				p.Functions[name] += fmt.Sprintln(references)
+			}
 		}
 	}
 }

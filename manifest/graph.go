@@ -71,7 +71,12 @@ func (d *definition) field(key string) jinja.Value {
 		return jinja.NewDict().Set("nodes", jinja.Strings(d.dependsOn())).Set("macros", unknownField("depends_on.macros"))
 	case "refs", "sources":
 		return d.referencesField(key == "sources")
-	case "batch", "deprecation_date":
+	case "batch":
+		if d.Config != nil && d.Config.MayBeMicrobatch() && !d.pkg.project.loader.concrete {
+			return jinja.NewSymbol("model.batch", jinja.None{})
+		}
+		return jinja.None{}
+	case "deprecation_date":
 		return jinja.None{}
 	case "test_metadata", "column_name", "attached_node":
 		return d.testField(key)
@@ -130,15 +135,7 @@ func (d *definition) placeField(key string) jinja.Value {
 }
 
 // dependsOn lists the parents of the default run.
-func (d *definition) dependsOn() []string {
-	var parents []string
-	for _, target := range d.needs {
-		if found := d.pkg.resolve(target); found != nil {
-			parents = addNew(parents, found.ID)
-		}
-	}
-	return parents
-}
+func (d *definition) dependsOn() []string { return d.pkg.parentsOf(d.needs) }
 
 func (d *definition) referencesField(sources bool) jinja.Value {
 	list := jinja.NewList()
@@ -227,7 +224,7 @@ func (p *Project) graphNodes(sources bool) jinja.Value {
 
 // digestGraph stands for all that `graph` shows.
 func (p *Project) digestGraph() Digest {
-	sum := newDigester()
+	sum := newDigester().digest(digestUnlisted(p.contents))
 	for _, node := range p.Nodes {
 		d := node.definition
 		own := newDigester().text(node.ID, node.File, node.Place).text(node.Parents...).digest(node.Docs, d.found.sums.exact, d.reach.exact)
@@ -237,6 +234,24 @@ func (p *Project) digestGraph() Digest {
 			}
 		}
 		sum = sum.digest(own.sum())
+	}
+	return sum.sum()
+}
+
+// digestUnlisted stands for the parts of `graph` that are not nodes, and for singular tests.
+func digestUnlisted(entries []*entry) Digest {
+	sum := newDigester()
+	for _, each := range entries {
+		switch each.role {
+		case propertiesRole:
+			for _, section := range []string{"exposures", "metrics", "groups", "semantic_models", "saved_queries", "functions"} {
+				if written := each.properties.root.Get(section); written != nil {
+					sum = sum.text(section).yaml(written)
+				}
+			}
+		case "test":
+			sum = sum.text(each.name).digest(each.file.code().digests().exact)
+		}
 	}
 	return sum.sum()
 }

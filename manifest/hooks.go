@@ -8,6 +8,7 @@ import (
 
 	"github.com/sqlimpact/sqlimpact/internal/branch"
 	"github.com/sqlimpact/sqlimpact/internal/jinja"
+	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
 )
 
 var hookKeys = [...]string{"sql_header", "pre_hook", "post_hook"}
@@ -19,7 +20,7 @@ func newHook(key string, value jinja.Value) Hook {
 	}
 	hook := Hook{Key: key, SQL: text(value)}
 	var wrapped struct{ SQL string }
-	if strings.HasPrefix(hook.SQL, `{"`) && json.Unmarshal([]byte(hook.SQL), &wrapped) == nil {
+	if strings.HasPrefix(strings.TrimSpace(hook.SQL), `{"`) && json.Unmarshal([]byte(hook.SQL), &wrapped) == nil {
 		hook.SQL = wrapped.SQL
 	}
 	if isSymbol(value) {
@@ -79,4 +80,35 @@ func (d *definition) renderHook(written Hook, settings *layer) []Hook {
 func (d *definition) inexactHook(written Hook) Hook {
 	written.SQL += "\n-- " + d.pkg.reaches.ofSnippet(written.SQL).logic.hex()
 	return written
+}
+
+// runHooks lists the package's on-run-start and on-run-end hooks.
+func (pkg *dbtPackage) runHooks() (hooks []*yamldoc.Node) {
+	for _, key := range []string{"on-run-start", "on-run-end"} {
+		if written := pkg.file.Get(key); written.Is(yamldoc.String) {
+			hooks = append(hooks, written)
+		} else {
+			hooks = append(hooks, written.List()...)
+		}
+	}
+	return hooks
+}
+
+// ChangedRunHooks says that the project's run hooks, or what they call, differ from an earlier revision's. It is nil
+// if they do not.
+func (p *Project) ChangedRunHooks(earlier *Project) *Note {
+	if p.contents == nil || earlier.contents == nil {
+		return nil
+	}
+	now, before := p.root.runHooks(), earlier.root.runHooks()
+	if slices.EqualFunc(now, before, func(a, b *yamldoc.Node) bool {
+		return p.root.reaches.ofSnippet(a.Text).logic == earlier.root.reaches.ofSnippet(b.Text).logic
+	}) {
+		return nil
+	}
+	note := &Note{File: p.root.projectFile(), Message: "on-run-start or on-run-end changed; only the functions that they create and the tables that they write are followed"}
+	if len(now) > 0 {
+		note.Line = now[0].Line
+	}
+	return note
 }

@@ -50,6 +50,9 @@ func ReadLayout(repository fs.FS, dir string) (*Layout, error) {
 			layout.Paths = append(layout.Paths, folder.path)
 		}
 	}
+	if installed, inside := project.root.installPath(dir); inside { // Some projects commit their packages.
+		layout.Paths = append(layout.Paths, installed)
+	}
 	if layout.TestPaths = texts(project.root.setting(project.root.file.Get("test-paths"))); layout.TestPaths == nil {
 		layout.TestPaths = []string{"tests"}
 	}

@@ -18,12 +18,13 @@ func (p *Project) link(all []*definition) error {
 	for i, d := range nodes {
 		edges[i] = &links{node: d}
 	}
+	p.places = newPlaces(nodes)
 	inParallel(edges, func(l *links) { l.resolve(nodes) })
-	findTwins(edges)
 	if p.Nodes, err = p.order(edges); err != nil {
 		return err
 	}
 	p.nameNodes()
+	p.findWriters(nodes, p.places)
 	inParallel(nodes, (*definition).seal)
 	for _, d := range nodes {
 		if d.Kind == Seed && len(d.found.hooks) > 0 { // No one renders a seed later.
@@ -78,7 +79,9 @@ type links struct {
 	node *definition
 	// firm edges are the default run's, so a cycle of them is an error. A loose one gives way.
 	firm, loose []*definition
-	twin        *definition
+	// implied are those of loose that no ref or source gives.
+	implied []*definition
+	twin    *definition
 }
 
 func (l *links) resolve(all []*definition) {
@@ -98,8 +101,15 @@ func (l *links) resolve(all []*definition) {
 			add(&l.loose, d, d.reach.references)
 			l.loose = append(l.loose, d.guessParents(all)...)
 		}
+		add(&l.implied, d, d.reach.implied)
+		l.implied = append(l.implied, d.pkg.project.places.spelledBy(d)...)
+		for _, pattern := range d.found.patterns {
+			l.implied = append(l.implied, matching(pattern, all)...)
+		}
 	}
-	l.loose = slices.DeleteFunc(l.loose, func(d *definition) bool { return d == l.node })
+	l.implied = slices.DeleteFunc(l.implied, func(d *definition) bool { return slices.Contains(l.firm, d) || slices.Contains(l.loose, d) })
+	l.twin = l.node.pkg.project.places.twinOf(l.node)
+	l.loose = slices.DeleteFunc(append(l.loose, l.implied...), func(d *definition) bool { return d == l.node })
 }
 
 // guessParents lists the nodes that a template might refer to, where it could not be followed to its end.
@@ -123,32 +133,6 @@ func (d *definition) guessParents(all []*definition) []*definition {
 		}
 	}
 	return named
-}
-
-// findTwins pairs each source with the seed or model that builds its table, in the default run or another.
-func findTwins(all []*links) {
-	builders := map[string][]*definition{}
-	for _, l := range all {
-		if d := l.node; d.Kind != Source && d.Config.Materialized != "ephemeral" {
-			for _, identifier := range d.found.place.parts[2] {
-				builders[strings.ToLower(identifier)] = append(builders[strings.ToLower(identifier)], d)
-			}
-		}
-	}
-	for _, l := range all {
-		if l.node.Kind != Source || l.node.External != "" {
-			continue
-		}
-		wanted := l.node.Relation
-		for _, d := range builders[strings.ToLower(wanted.Identifier)] {
-			holds := func(names []string, name string) bool {
-				return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
-			}
-			if parts := d.found.place.parts; holds(parts[0], wanted.Database) && holds(parts[1], wanted.Schema) && (l.twin == nil || l.twin.Dormant) {
-				l.twin = d
-			}
-		}
-	}
 }
 
 // order sorts the nodes, parents and twins first, and sets their Parents and Twin.
@@ -177,6 +161,9 @@ func (p *Project) order(all []*links) ([]*Node, error) {
 			l.node.Twin = l.twin.ID
 		}
 		l.node.Parents = ids(slices.Concat(l.firm, l.loose))
+		if l.implied != nil {
+			l.node.Implied = ids(slices.DeleteFunc(l.implied, func(d *definition) bool { return !slices.Contains(l.loose, d) }))
+		}
 	}
 	return sorted, nil
 }

@@ -24,6 +24,8 @@ type unit struct {
 	code *code
 	// owner is the package of a macro, and nil for one of dbt's.
 	owner *dbtPackage
+	// repeats is an earlier macro of the same name in the same package.
+	repeats *code
 	// setting is the YAML of a var.
 	setting *yamldoc.Node
 }
@@ -168,16 +170,20 @@ func (p *Project) customBuilder(key builderKey) *unit {
 }
 
 // builderOverrides lists the project's replacements for the macros that dbt's materializations call.
-func (p *Project) builderOverrides(kind Kind, incremental bool) []*unit {
+func (p *Project) builderOverrides(kind Kind, materialized string) []*unit {
 	parts := []string{"create_table_as", "create_view_as", "get_select_subquery"}
 	switch {
+	case materialized == "ephemeral":
+		return nil
+	case materialized == "view":
+		parts = []string{"create_view_as", "create_or_replace_view"}
 	case kind == Seed:
 		parts = []string{"csv_table", "load_csv_rows", "get_seed_column_quoted_csv"}
 	case kind == Snapshot:
 		parts = append(parts, "snapshot_")
 	case kind != Model:
 		return nil
-	case incremental:
+	case materialized == "incremental":
 		parts = append(parts, "merge_sql", "get_incremental_", "get_insert_into_sql", "get_merge_update_columns", "process_schema_changes")
 	}
 	var found []*unit

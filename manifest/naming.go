@@ -15,6 +15,8 @@ type place struct {
 	spelled  [3]string
 	// parts hold the database, schema and identifier of every run that we can name.
 	parts [3][]string
+	// exact is whether every naming macro could be rendered.
+	exact bool
 }
 
 // naming is the result of generate_schema_name or its kin.
@@ -24,6 +26,7 @@ type naming struct {
 	text  string
 	// personal is set if the macro looked at the node.
 	personal bool
+	inexact  bool
 }
 
 type namingKey struct{ component, custom string }
@@ -40,10 +43,10 @@ func (pkg *dbtPackage) namingReach() *reach {
 }
 
 func (d *definition) findPlace(outcomes *branch.Tree[*outcome]) place {
-	var found place
+	found := place{exact: true}
 	for i, component := range []string{"database", "schema", "alias"} {
 		named := d.generateName(component, outcomes)
-		found.parts[i], found.spelled[i] = named.names, named.text
+		found.parts[i], found.spelled[i], found.exact = named.names, named.text, found.exact && !named.inexact
 	}
 	found.relation = Relation{found.parts[0][0], found.parts[1][0], found.parts[2][0]}
 	found.text = strings.Join(found.spelled[:], ".")
@@ -95,7 +98,7 @@ func (d *definition) callNamingMacro(component string, custom *branch.Tree[jinja
 		}}}
 		output, err := s.render(call)
 		if abandonIfSpent(path, err); err != nil || s.opaque != nil {
-			result.personal = true
+			result.personal, result.inexact = true, true
 			result.names = append(result.names, d.fallbackName(component, custom.Follow(path)))
 			return spell(custom.Follow(path)) + " by " + owner.namingReach().logic.hex()
 		}

@@ -53,6 +53,9 @@ type Node struct {
 
 	// Parents are the IDs that any rendering refers to, hooks included, sorted. Only nodes that exist are listed.
 	Parents []string
+	// Implied are those of Parents that dbt does not know of: the SQL spells out their tables' names or calls a function
+	// that reads them, or another run would give a ref their names.
+	Implied []string
 	// Dormant marks a node that is disabled in the default run but enabled in some other.
 	Dormant bool
 	// Config is the default run's.

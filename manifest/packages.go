@@ -196,6 +196,11 @@ func versionOf(name string, required []requirement) string {
 	return strings.Join(all, " ")
 }
 
+// installPath gives the folder that `dbt deps` fills for the project in dir, and whether it is in the repository.
+func (pkg *dbtPackage) installPath(dir string) (string, bool) {
+	return below(dir, cmp.Or(pkg.text(pkg.file.Get("packages-install-path")), "dbt_packages"))
+}
+
 // addInstalled adds the packages that `dbt deps` put in the work tree.
 func (p *Project) addInstalled(required []requirement) error {
 	files := tree{FS: p.loader.options.Installed, installed: true, cache: p.loader.files}
@@ -205,7 +210,7 @@ func (p *Project) addInstalled(required []requirement) error {
 		// A list that does not read asks for nothing, which leaves every package stale.
 		current, _ = onDisk.requirements(false)
 	}
-	dir, inside := below(p.dir, cmp.Or(installer.text(installer.file.Get("packages-install-path")), "dbt_packages"))
+	dir, inside := installer.installPath(p.dir)
 	var entries []fs.DirEntry
 	if inside {
 		entries, _ = fs.ReadDir(files.FS, dir) // What is not there is reported as missing.
@@ -218,7 +223,11 @@ func (p *Project) addInstalled(required []requirement) error {
 		if _, err := fs.Stat(files.FS, path.Join(dir, entry.Name(), projectFile)); err != nil {
 			continue
 		}
-		pkg, err := p.addPackage(files, path.Join(dir, entry.Name()))
+		from := files
+		if p.root.files.contentID(path.Join(dir, entry.Name(), projectFile)) != "" {
+			from = p.root.files // The package is committed, so each revision has its own copy.
+		}
+		pkg, err := p.addPackage(from, path.Join(dir, entry.Name()))
 		if err != nil {
 			return err
 		}
@@ -301,7 +310,11 @@ func (pkg *dbtPackage) addMacros(file *file) {
 		default:
 			continue
 		}
-		pkg.macros[name] = &unit{name: name, code: each.code, owner: pkg}
+		macro := &unit{name: name, code: each.code, owner: pkg}
+		if first := pkg.macros[name]; first != nil {
+			macro.repeats = first.code
+		}
+		pkg.macros[name] = macro
 	}
 }
 

@@ -44,11 +44,14 @@ type Project struct {
 	// unread are files that could say anything about any node, but that we cannot read.
 	unread []unreadFile
 
-	byID map[string]*Node
+	contents []*entry
+	byID     map[string]*Node
 	// named holds every definition, disabled or not, under a reference with no package and no version.
 	named          map[reference][]*definition
 	functionUnits  []*unit
 	functionPlaces map[string]Relation
+	functionReads  map[string][]reference
+	places         places
 	builders       memo[builderKey, *reach]
 	strays         lazy[[]*unit]
 	graphDigest    lazy[Digest]
@@ -87,7 +90,7 @@ type Loader struct {
 	options Options
 	adapter *dbtlib.Adapter
 	vars    *yamldoc.Node
-	catalog map[string][]Column
+	catalog map[string]catalogTable
 
 	// concrete is set in a loader for one run, which has no symbols. It reads the environment, if it has one.
 	concrete    bool
@@ -137,6 +140,7 @@ func (l *Loader) Load(repository fs.FS, dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.contents = contents
 	p.findFunctions(contents)
 	nodes, tests := p.define(contents)
 	inParallel(nodes, (*definition).discover)

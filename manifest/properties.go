@@ -62,6 +62,7 @@ func (pkg *dbtPackage) readProperties(file *file) *properties {
 		for _, table := range source.Get("tables").List() {
 			one := patch{kind: Source, source: pkg.text(source.Get("name")), name: pkg.text(table.Get("name")),
 				file: file.path, entry: table, parent: source, config: shared.with(pkg.layerOf(table, sourceKeys()...))}
+			one.config = one.config.with(externalColumns(table))
 			read.patches = append(read.patches, pkg.finishPatch(one, table.Get("columns").List(), table))
 		}
 	}
@@ -70,6 +71,18 @@ func (pkg *dbtPackage) readProperties(file *file) *properties {
 
 // sourceKeys are the keys of a source or of its table that count as config. Freshness changes no data.
 func sourceKeys() []string { return []string{"meta", "tags", "loaded_at_field", "external", "quoting"} }
+
+// externalColumns gives the columns of an external table as config, since dbt_external_tables creates it from them.
+func externalColumns(table *yamldoc.Node) (columns *layer) {
+	if table.Get("external") == nil {
+		return nil
+	}
+	sum := newDigester()
+	for _, column := range table.Get("columns").List() {
+		sum = sum.yaml(column.Get("name"), column.Get("data_type"), column.Get("expression"), column.Get("alias"))
+	}
+	return columns.withSetting(ExternalColumns, jinja.String(sum.sum().hex()))
+}
 
 func (pkg *dbtPackage) readVersions(whole patch, versions []*yamldoc.Node) []*patch {
 	var names []string

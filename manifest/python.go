@@ -1,24 +1,39 @@
 package manifest
 
-import "strings"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// pythonCall is what follows the name dbt in a call that dbt's parser reads.
+var pythonCall = regexp.MustCompile(`^[\s\\]*\.[\s\\]*(ref|source|config)\s*\(`)
 
 // pythonCalls turns the dbt.ref, dbt.source and dbt.config calls of a Python model into a template that makes the same
 // calls. dbt allows only literals in them, and those read the same in Jinja.
 func pythonCalls(source string) string {
 	var template strings.Builder
-	template.WriteString("{{ config(materialized='table') }}")
 	depth := 0
 	for rest := source; rest != ""; {
 		token := pythonToken(rest)
 		rest = rest[len(token):]
+		quoted := rest != "" && (rest[0] == '"' || rest[0] == '\'')
 		switch {
-		case depth == 0:
-			called := strings.HasPrefix(strings.TrimLeft(rest, " "), "(")
-			if called && (token == "dbt.ref" || token == "dbt.source" || token == "dbt.config") {
-				template.WriteString("{{ " + strings.TrimPrefix(token, "dbt.") + "(")
-				_, rest, _ = strings.Cut(rest, "(")
-				depth = 1
+		case depth == 0 && token == "dbt":
+			if call := pythonCall.FindStringSubmatch(rest); call != nil {
+				template.WriteString("{{ " + call[1] + "(")
+				rest, depth = rest[len(call[0]):], 1
 			}
+		case depth == 0 && quoted && slices.Contains([]string{"f", "rf", "fr"}, strings.ToLower(token)):
+			formatted := pythonToken(rest)
+			rest = rest[len(formatted):]
+			for _, field := range strings.Split(formatted, "{")[1:] {
+				if code, _, closed := strings.Cut(field, "}"); closed {
+					template.WriteString(pythonCalls(code))
+				}
+			}
+		case depth == 0:
+		case quoted && (token == "r" || token == "u"):
 		case token[0] == '#' || token == `\`:
 		case token == ")" && depth == 1:
 			template.WriteString(") }}")
@@ -35,7 +50,7 @@ func pythonCalls(source string) string {
 	return template.String()
 }
 
-// pythonToken gives the comment, string, dotted name or single byte that a text starts with.
+// pythonToken gives the comment, string, word or single byte that a text starts with.
 func pythonToken(text string) string {
 	switch text[0] {
 	case '#':
@@ -56,7 +71,7 @@ func pythonToken(text string) string {
 		return text
 	}
 	end := 0
-	for end < len(text) && (isWordByte(text[end]) || text[end] == '.') {
+	for end < len(text) && isWordByte(text[end]) {
 		end++
 	}
 	return text[:max(end, 1)]

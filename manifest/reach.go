@@ -30,6 +30,8 @@ type reach struct {
 	traits traits
 	// references are the refs and sources with literal arguments.
 	references []reference
+	// implied are those of the project's functions that it calls, which dbt does not count as its own.
+	implied []reference
 	// absent are the names used as packages that are not installed.
 	absent []string
 	// stale are the packages whose installed copy may not be the version that this revision asks for.
@@ -43,6 +45,7 @@ var nothing reach
 func (r *reach) add(other *reach) {
 	r.traits |= other.traits
 	r.references = addNew(r.references, other.references...)
+	r.implied = addNew(r.implied, other.implied...)
 	r.absent = addNew(r.absent, other.absent...)
 	r.stale = addNew(r.stale, other.stale...)
 }
@@ -74,6 +77,7 @@ type reaches struct {
 	direct   memo[*unit, *uses]
 	closures memo[*unit, *reach]
 	snippets memo[*code, *reach]
+	writers  memo[string, bool]
 	// allMacros and allVars stand for whatever a computed name can find.
 	allMacros, allVars *unit
 }
@@ -159,6 +163,8 @@ func (r *reaches) scan(of *unit) *uses {
 			r.follow(u, mention)
 		}
 		u.units = append(u.units, p.functionsIn(of.code.text)...)
+	} else {
+		u.implied = p.functionReads[of.name]
 	}
 	if of.name == "ref" || of.name == "source" {
 		u.traits &^= computes // An override passes on its caller's arguments.
@@ -261,7 +267,7 @@ func configTraits(path []string, mention jinja.Mention) traits {
 	if key == "get" || key == "require" {
 		key, _ = literal(mention, 0, "name")
 	}
-	if key == "" || key == "config" || Inert(key) || strings.HasPrefix(key, "meta_") || len(path) > 3 ||
+	if key == "" || key == "config" || key == "materialized" || Inert(key) || strings.HasPrefix(key, "meta_") || len(path) > 3 ||
 		slices.ContainsFunc(path, Inert) || mention.Called && key == path[len(path)-1] {
 		return readsConfig
 	}

@@ -3,12 +3,14 @@ package manifest
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/branch"
 	"github.com/sqlimpact/sqlimpact/internal/dbtlib"
 	"github.com/sqlimpact/sqlimpact/internal/jinja"
+	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
 )
 
 // reference is the arguments of a ref or a source.
@@ -83,6 +85,38 @@ func (pkg *dbtPackage) resolve(target reference) *definition {
 	return best
 }
 
+// parentsOf gives the IDs of the nodes that some references mean.
+func (pkg *dbtPackage) parentsOf(targets []reference) (parents []string) {
+	for _, target := range targets {
+		if found := pkg.resolve(target); found != nil {
+			parents = addNew(parents, found.ID)
+		}
+	}
+	return parents
+}
+
+// isOtherProject reports whether dependencies.yml names a project whose public models live elsewhere.
+func (p *Project) isOtherProject(name string) bool {
+	if name == "" || p.byName[name] != nil {
+		return false
+	}
+	listed := p.root.files.file(path.Join(p.root.dir, dependenciesFile)).yaml().root.Get("projects").List()
+	return slices.ContainsFunc(listed, func(entry *yamldoc.Node) bool { return entry.Get("name").String() == name })
+}
+
+func (r reference) isPattern() bool { return strings.Contains(r.name, anyText) }
+
+// pattern gives a reference with anyText for the part of its name that the run fills in, if some of it is fixed.
+func (r reference) pattern(name jinja.Value) (reference, bool) {
+	symbol, ok := name.(*jinja.Symbol)
+	if !ok || symbol.Spans() == nil {
+		return r, false
+	}
+	spans := symbol.Spans()
+	r.name = r.name[:spans[0].Start] + anyText + r.name[spans[len(spans)-1].End:]
+	return r, r.name != anyText
+}
+
 // refer is ref() and source().
 func (s *session) refer(state *jinja.State, function string, args jinja.Args) (jinja.Value, error) {
 	for _, each := range args.Positional {
@@ -101,11 +135,20 @@ func (s *session) refer(state *jinja.State, function string, args jinja.Args) (j
 		return nil, err
 	}
 	s.references = append(s.references, target)
+	if pattern, open := target.pattern(args.Positional[len(args.Positional)-1]); open && s.phase == parsing {
+		s.references = append(s.references, pattern)
+	}
 	if s.collecting {
 		return s.standIn(), nil
 	}
 	found := s.pkg.resolve(target)
 	switch {
+	case found == nil && s.pkg.project.isOtherProject(target.pkg):
+		why := target.String() + " names a model of another project, whose place only dbt knows"
+		if s.approximate = cmp.Or(s.approximate, s.here(state, why)); s.compilation != nil {
+			s.fallBack(state, why)
+		}
+		return s.pkg.project.relation(nil, Relation{Schema: target.pkg, Identifier: strings.TrimSuffix(target.name+"_v"+target.version, "_v")}), nil
 	case found == nil && s.pkg.project.lacksModels():
 		s.fallBack(state, target.String()+" finds nothing, and may name a node of a package that is not installed")
 		return s.pkg.project.relation(nil, Relation{Identifier: target.name}), nil

@@ -1,6 +1,9 @@
 package manifest
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // seal sets the node's digests, once its parents are known.
 func (d *definition) seal() {
@@ -19,6 +22,9 @@ func (d *definition) seal() {
 			strconv.FormatBool(parent.Config.Materialized == "ephemeral"))
 		if parent.Dormant {
 			exact = exact.text(parent.found.enabled.Spell(strconv.FormatBool))
+		}
+		if d.Config.MayBeMicrobatch() { // dbt filters each parent by its event time.
+			exact, logic = exact.text(parent.Config.Values["event_time"]), logic.text(parent.Config.Values["event_time"])
 		}
 		if reached&findsRelations != 0 {
 			exact = exact.text(parent.Config.Materialized)
@@ -41,13 +47,14 @@ func (d *definition) ownDigests() digests {
 	p := d.pkg.project
 	shared := newDigester().text(d.ID, d.Place, d.Twin, quotingText(d), d.pkg.version).digest(d.content)
 	reached := d.reach.traits | d.beside.traits
-	if d.patch != nil && d.Config.Contract {
+	if d.patch != nil && (d.Config.Contract || d.Config.Values[RunTypes] != "") {
 		shared = shared.digest(d.patch.contract)
 	}
+	shared = shared.text(d.Config.Values[OtherWriters])
 	if reached&readsDocs != 0 {
 		shared = shared.text(d.File).digest(d.Docs)
 	}
-	if reached&readsConfig != 0 || d.Python {
+	if reached&readsConfig != 0 || d.Python && strings.Contains(d.Text, "config.") {
 		shared = shared.digest(d.found.sums.exact)
 	}
 	for _, each := range p.unread {
@@ -58,9 +65,23 @@ func (d *definition) ownDigests() digests {
 			if found := d.pkg.resolve(target); found != nil {
 				shared = shared.text(found.ID)
 			} else if p.lacksModels() {
-				shared = shared.text(versionOf("", p.missing))
+				shared = shared.digest(p.digestMissing())
 			}
 		}
 	}
 	return combine(both(shared.sum()), d.reach.digests, d.beside.digests, d.found.sums)
+}
+
+// digestMissing stands for the models of the packages that are not installed: their versions, and the vars and config
+// that the project hands them.
+func (p *Project) digestMissing() Digest {
+	sum := newDigester().text(versionOf("", p.missing)).digest(p.root.varsDigest)
+	for _, section := range []string{"models", "seeds", "snapshots", "sources"} {
+		for key, value := range p.root.file.Get(section).Pairs {
+			if p.byName[key] == nil && !Inert(strings.TrimPrefix(key, "+")) {
+				sum = sum.text(section, key).yaml(value)
+			}
+		}
+	}
+	return sum.sum()
 }

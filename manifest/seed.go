@@ -31,7 +31,11 @@ func (p *Project) Seed(node *Node) (*SeedTable, error) {
 	}
 	read, err := seed.Read(file.text, options)
 	if fault, ok := errors.AsType[*seed.Error](err); ok {
-		return nil, &Note{node.File, fault.Line, fault.Cause}
+		note := &Note{node.File, fault.Line, fault.Cause}
+		if fault.Loads {
+			return nil, limitError{note}
+		}
+		return nil, note
 	}
 	quoted := adapter != "snowflake"
 	if choice := settings.get("quote_columns"); !unset(choice) {
@@ -45,7 +49,7 @@ func (p *Project) Seed(node *Node) (*SeedTable, error) {
 	}
 	for j, column := range read.Columns {
 		written := text(member(declared, column.Name))
-		table.Columns = append(table.Columns, SeedColumn{column.Name, quoted, cmp.Or(written, column.Type), written != ""})
+		table.Columns = append(table.Columns, SeedColumn{Name: column.Name, Quoted: quoted, Type: cmp.Or(written, column.Type), Declared: written != ""})
 		for i, cell := range column.Cells {
 			table.Rows[i][j] = Cell{cell, cell == ""}
 		}

@@ -3,7 +3,6 @@ package manifest
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/jinja"
@@ -170,113 +169,10 @@ func (d *definition) configure(own *layer) {
 	}
 }
 
-func materialization(kind Kind, settings *layer) string {
-	if kind == Model {
-		return cmp.Or(text(settings.get("materialized")), "view")
+// entryOf gives the value of a key of a setting in every run, or nil. If the whole setting belongs to the run, it gives that.
+func entryOf(setting jinja.Value, key string) jinja.Value {
+	if dict, ok := setting.(*jinja.Dict); ok {
+		return dict.Get(key)
 	}
-	if kind == Source {
-		return ""
-	}
-	return cmp.Or(text(settings.get("materialized")), string(kind))
-}
-
-// newConfig reads the merged settings of a node. Hooks that hold Jinja are left as they are written.
-func newConfig(kind Kind, settings *layer) *Config {
-	get := func(key string) string { return text(settings.get(key)) }
-	c := &Config{
-		Materialized:        materialization(kind, settings),
-		Values:              map[string]string{},
-		UniqueKey:           texts(settings.get("unique_key")),
-		EventTime:           cmp.Or(get("event_time"), get("loaded_at_field")),
-		Contract:            isTrue(member(settings.get("contract"), "enforced")),
-		IncrementalStrategy: get("incremental_strategy"),
-		OnSchemaChange:      "ignore",
-		Predicates:          append(texts(settings.get("incremental_predicates")), texts(settings.get("predicates"))...),
-		MergeUpdateColumns:  texts(settings.get("merge_update_columns")),
-		MergeExcludeColumns: texts(settings.get("merge_exclude_columns")),
-		NeverFullRefresh:    get("full_refresh") != "" && !isTrue(settings.get("full_refresh")),
-	}
-	if mode := get("on_schema_change"); mode == "fail" || mode == "append_new_columns" || mode == "sync_all_columns" {
-		c.OnSchemaChange = mode
-	}
-	if kind != Source {
-		c.Values["materialized"] = "'" + c.Materialized + "'"
-	}
-	for _, key := range settings.keys() {
-		if slices.Contains(hookKeys[:], key) {
-			continue
-		}
-		value := settings.get(key)
-		if spelled := spell(value); spelled != "[]" && spelled != "{}" && (key != "enabled" || spelled != "True") {
-			c.Values[key] = spelled
-		}
-		c.addLayout(key, value)
-	}
-	for _, key := range hookKeys {
-		for _, hook := range items(settings.get(key)) {
-			c.Hooks = append(c.Hooks, newHook(key, hook))
-			c.Values[key] += c.Hooks[len(c.Hooks)-1].spell()
-		}
-	}
-	switch kind {
-	case Snapshot:
-		c.readSnapshot(settings)
-	case Test:
-		c.readTest(settings)
-	}
-	return c
-}
-
-func (c *Config) addLayout(key string, value jinja.Value) {
-	var named []string
-	switch key {
-	case "partition_by", "partitioned_by", "cluster_by", "clustered_by", "liquid_clustered_by", "zorder", "sort":
-		if field := member(value, "field"); field != nil {
-			value = field
-		}
-		named = texts(value)
-	case "dist":
-		if style := strings.ToLower(text(value)); style != "all" && style != "even" && style != "auto" {
-			named = texts(value)
-		}
-	case "indexes":
-		for _, index := range items(jinja.Default(value)) {
-			named = append(named, texts(member(index, "columns"))...)
-		}
-	}
-	if len(named) > 0 {
-		if c.Layout == nil {
-			c.Layout = map[string][]string{}
-		}
-		c.Layout[key] = named
-	}
-}
-
-func (c *Config) readSnapshot(settings *layer) {
-	c.SnapshotStrategy, c.UpdatedAt = text(settings.get("strategy")), text(settings.get("updated_at"))
-	if c.CheckAll = text(settings.get("check_cols")) == "all"; !c.CheckAll {
-		c.CheckColumns = texts(settings.get("check_cols"))
-	}
-	c.HardDeletes = cmp.Or(text(settings.get("hard_deletes")), "ignore")
-	if isTrue(settings.get("invalidate_hard_deletes")) {
-		c.HardDeletes = "invalidate"
-	}
-	c.ValidToCurrent = text(settings.get("dbt_valid_to_current"))
-	c.MetaColumns = map[string]string{}
-	for _, name := range []string{"dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "dbt_is_deleted"} {
-		c.MetaColumns[name] = cmp.Or(text(member(settings.get("snapshot_meta_column_names"), name)), name)
-	}
-}
-
-func (c *Config) readTest(settings *layer) {
-	c.Severity = strings.ToLower(cmp.Or(text(settings.get("severity")), "error"))
-	c.Where = text(settings.get("where"))
-	c.WarnIf = cmp.Or(text(settings.get("warn_if")), "!= 0")
-	c.ErrorIf = cmp.Or(text(settings.get("error_if")), "!= 0")
-	c.FailCalc = cmp.Or(text(settings.get("fail_calc")), "count(*)")
-	c.Limit, _ = strconv.Atoi(text(settings.get("limit")))
-	c.StoreFailures = isTrue(settings.get("store_failures"))
-	if as := text(settings.get("store_failures_as")); as != "" {
-		c.StoreFailures = as != "ephemeral"
-	}
+	return setting
 }

@@ -156,7 +156,7 @@ func (p *Project) addExposures(entries []*entry) {
 		pkg := each.pkg
 		for _, written := range each.properties.root.Get("exposures").List() {
 			name := pkg.text(written.Get("name"))
-			if isFalse(p.root.projectConfig("exposure", each.fqn(name)).with(pkg.layerOf(written)).get("enabled")) {
+			if each.isOff("exposure", written) {
 				continue
 			}
 			var parents []*definition

@@ -163,9 +163,11 @@ type compiledNode struct {
 }
 
 func (w *Workspace) compile(node *manifest.Node, columns manifest.ColumnLookup) compiledNode {
-	c := compiledNode{model: report.CompiledModel{Name: node.Name, Parents: make([]string, len(node.Parents))}}
-	for i, id := range node.Parents {
-		c.model.Parents[i] = w.Project.Node(id).Name
+	c := compiledNode{model: report.CompiledModel{Name: node.Name, Parents: []string{}}}
+	for _, id := range node.Parents {
+		if !slices.Contains(node.Implied, id) {
+			c.model.Parents = append(c.model.Parents, w.Project.Node(id).Name)
+		}
 	}
 	slices.Sort(c.model.Parents)
 

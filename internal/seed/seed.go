@@ -34,10 +34,12 @@ type Options struct {
 	SkipBlankLines bool
 }
 
-// Error is a fault that dbt would meet too.
+// Error is a fault of a seed's file.
 type Error struct {
 	Line  int
 	Cause string
+	// Loads is set if dbt may load the file all the same, though not as its author means.
+	Loads bool
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
@@ -47,7 +49,7 @@ func Read(text string, options Options) (*Table, error) {
 	records := reader{text: text, delimiter: string(options.Delimiter), line: 1}
 	header := records.next(nil)
 	if len(header) == 0 {
-		return nil, &Error{1, "the first line is empty; it must name the columns"}
+		return nil, &Error{1, "the first line is empty; it must name the columns", true}
 	}
 	if err := checkDelimiter(header, options.Delimiter); err != nil {
 		return nil, err
@@ -59,7 +61,7 @@ func Read(text string, options Options) (*Table, error) {
 		if len(record) > len(table.Columns) {
 			cause := fmt.Sprintf("the row has %d cells and the header %d; quote any cell that holds %q",
 				len(record), len(table.Columns), options.Delimiter)
-			return nil, &Error{line, cause}
+			return nil, &Error{line, cause, false}
 		}
 		if len(record) == 0 && len(table.Columns) > 1 && options.SkipBlankLines {
 			continue
@@ -81,13 +83,13 @@ func checkDelimiter(header []string, delimiter rune) error {
 		return nil
 	}
 	if strings.HasPrefix(header[0], "sep=") {
-		return &Error{1, "dbt takes a spreadsheet's sep= line for the header; remove it"}
+		return &Error{1, "dbt takes a spreadsheet's sep= line for the header; remove it", true}
 	}
 	for _, other := range ";\t,|" {
 		if other != delimiter && strings.ContainsRune(header[0], other) {
 			cause := fmt.Sprintf("the cells are separated by %q and dbt expects %q; save it so, or set the seed's delimiter",
 				other, delimiter)
-			return &Error{1, cause}
+			return &Error{1, cause, true}
 		}
 	}
 	return nil

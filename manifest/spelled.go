@@ -1,0 +1,169 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+)
+
+// dbt knows only the tables that ref() and source() name. SQL can also spell a table's name out, and then it reads or
+// writes a node all the same.
+
+// tablesRead lists the qualified names that follow FROM or JOIN.
+func tablesRead(sql string) []Relation { return tablesAfter(sql, "from", "join") }
+
+// otherTables lists the tables that a node's SQL reads by name. In the parse pass, every ref gives the node's own.
+func (d *definition) otherTables(sql string) []Relation {
+	return slices.DeleteFunc(tablesRead(sql), func(table Relation) bool {
+		return table.Identifier == d.name && table.Schema == d.pkg.project.loader.options.Target.Schema
+	})
+}
+
+// tablesWritten lists the qualified names that a statement creates, fills, changes or drops.
+func tablesWritten(statement string) []Relation {
+	words := strings.Fields(strings.ToLower(withoutComments(statement)))
+	if len(words) < 2 {
+		return nil
+	}
+	var tables []Relation
+	switch words[0] {
+	case "delete", "truncate", "update", "copy":
+		tables = tablesAfter(statement, words[0], "from", "table", "into")
+	case "insert", "merge", "with", "do", "begin":
+		return tablesAfter(statement, "into", "overwrite", "table", "update", "merge")
+	case "create", "drop":
+		tables = tablesAfter(statement, "table", "view", "exists")
+		if slices.Contains(words[:min(len(words), 4)], "index") {
+			return nil
+		}
+	case "alter":
+		if slices.Contains(words, "column") || slices.Contains(words, "rename") || slices.Contains(words, "swap") {
+			tables = tablesAfter(statement, "table", "view", "exists")
+		}
+	}
+	return tables[:min(len(tables), 1)]
+}
+
+// withoutComments drops the comments that a statement starts with.
+func withoutComments(sql string) string {
+	for sql = strings.TrimSpace(sql); commentLength(sql) > 0; {
+		sql = strings.TrimSpace(sql[commentLength(sql):])
+	}
+	return sql
+}
+
+// commentLength measures the comment that some SQL starts with, if any.
+func commentLength(sql string) int {
+	closing := "\n"
+	if strings.HasPrefix(sql, "/*") {
+		closing = "*/"
+	} else if !strings.HasPrefix(sql, "--") {
+		return 0
+	}
+	_, after, _ := strings.Cut(sql[2:], closing)
+	return len(sql) - len(after)
+}
+
+// tablesAfter lists the qualified names that follow one of some keywords.
+func tablesAfter(sql string, keywords ...string) (tables []Relation) {
+	expected := false
+	for i := 0; i < len(sql); {
+		end := i
+		for end < len(sql) && (isWordByte(sql[end]) || sql[end] >= 0x80 || strings.IndexByte(".\"`$", sql[end]) >= 0 || expected && end > i && sql[end] == '-') {
+			end++
+		}
+		if end == i {
+			if sql[i] == '-' || sql[i] == '/' {
+				end += commentLength(sql[i:])
+			}
+			expected, i = expected && (sql[i] <= ' ' || end > i), max(end, i+1)
+			continue
+		}
+		word := sql[i:end]
+		if expected && strings.Contains(word, ".") {
+			parts := append([]string{""}, strings.Split(unquoted.Replace(word), ".")...)
+			tables = addNew(tables, Relation{parts[len(parts)-3], parts[len(parts)-2], parts[len(parts)-1]})
+		}
+		expected, i = slices.ContainsFunc(keywords, func(keyword string) bool { return len(keyword) == len(word) && strings.EqualFold(keyword, word) }), end
+	}
+	return tables
+}
+
+var unquoted = strings.NewReplacer(`"`, "", "`", "")
+
+// places finds the nodes that a spelled-out name may mean. Its keys are identifiers in lower case.
+type places map[string][]*definition
+
+func newPlaces(nodes []*definition) places {
+	all := make(places, len(nodes))
+	for _, d := range nodes {
+		if d.Config.Materialized != "ephemeral" {
+			for _, identifier := range d.placeParts()[2] {
+				all[strings.ToLower(identifier)] = addNew(all[strings.ToLower(identifier)], d)
+			}
+		}
+	}
+	return all
+}
+
+func (d *definition) placeParts() [3][]string {
+	if d.Kind == Source {
+		return [3][]string{{d.Relation.Database}, {d.Relation.Schema}, {d.Relation.Identifier}}
+	}
+	return d.found.place.parts
+}
+
+// at lists the nodes that have a name in the default run or in another. A name without a database may be in any.
+func (all places) at(name Relation) (found []*definition) {
+	for _, d := range all[strings.ToLower(name.Identifier)] {
+		holds := func(names []string, name string) bool {
+			return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+		}
+		if parts := d.placeParts(); (name.Database == "" || holds(parts[0], name.Database)) && holds(parts[1], name.Schema) {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// twinOf finds the seed or model that builds a source's table, in the default run or another.
+func (all places) twinOf(source *definition) (twin *definition) {
+	if source.Kind != Source || source.External != "" {
+		return nil
+	}
+	for _, d := range all.at(source.Relation) {
+		if d.Kind != Source && (twin == nil || twin.Dormant) {
+			twin = d
+		}
+	}
+	return twin
+}
+
+// spelledBy lists the models, seeds and snapshots that a node's SQL names without ref().
+func (all places) spelledBy(d *definition) (found []*definition) {
+	own := d.pkg.project.loader.options.Target.Schema
+	for _, name := range d.found.spelled {
+		for _, other := range all[strings.ToLower(name.Identifier)] {
+			// Production has another target.schema than this run, before the same custom part.
+			custom, prefixed := strings.CutPrefix(other.Relation.Schema, own+"_")
+			if other.Kind != Source && (slices.Contains(all.at(name), other) || name.Schema == own ||
+				prefixed && strings.HasSuffix(strings.ToLower(name.Schema), "_"+strings.ToLower(custom))) {
+				found = append(found, other)
+			}
+		}
+	}
+	return found
+}
+
+// matching lists the nodes whose names fit a reference with a part that the run fills in.
+func matching(pattern reference, all []*definition) (found []*definition) {
+	before, after, _ := strings.Cut(pattern.name, anyText)
+	for _, d := range all {
+		if rest, fits := strings.CutPrefix(d.name, before); fits && strings.HasSuffix(rest, after) && d.source == pattern.source {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// anyText stands for the part of a name that the run fills in.
+const anyText = "\x00"
