@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -182,7 +181,7 @@ func (f *file) code() *code {
 		whole := &code{file: f.path, line: 1, text: f.text}
 		if f.err != nil {
 			whole.parsed.get(func() parsedCode { return parsedCode{err: f.err} })
-			whole.sums.get(func() digests { return both(sha256.Sum256([]byte(f.id + f.text))) })
+			whole.sums.get(func() digests { return both(digestOf(f.id + f.text)) })
 		}
 		return whole
 	})
@@ -208,9 +207,9 @@ func (c *code) parse() parsedCode {
 
 func (c *code) digests() digests {
 	return c.sums.get(func() digests {
-		sums := both(sha256.Sum256([]byte(c.text)))
+		sums := both(digestOf(c.text))
 		if strings.Contains(c.text, "{#") && c.parse().err == nil {
-			sums.logic = sha256.Sum256([]byte(jinja.StripComments(c.text)))
+			sums.logic = digestOf(jinja.StripComments(c.text))
 		}
 		return sums
 	})

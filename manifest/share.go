@@ -12,23 +12,14 @@ import (
 )
 
 // memo computes each key's value once, however many goroutines ask. The zero value is ready.
-type memo[K comparable, V any] struct {
-	mu      sync.Mutex
-	entries map[K]*lazy[V]
-}
+type memo[K comparable, V any] struct{ entries sync.Map }
 
 func (m *memo[K, V]) get(key K, compute func() V) V {
-	m.mu.Lock()
-	entry := m.entries[key]
-	if entry == nil {
-		if m.entries == nil {
-			m.entries = map[K]*lazy[V]{}
-		}
-		entry = new(lazy[V])
-		m.entries[key] = entry
+	entry, found := m.entries.Load(key)
+	if !found {
+		entry, _ = m.entries.LoadOrStore(key, new(lazy[V]))
 	}
-	m.mu.Unlock()
-	return entry.get(compute)
+	return entry.(*lazy[V]).get(compute)
 }
 
 // lazy is a value that is computed when first asked for.
@@ -84,6 +75,18 @@ func (d digester) yaml(nodes ...*yamldoc.Node) digester {
 }
 
 func (d digester) sum() Digest { return sha256.Sum256(d) }
+
+// digestOf hashes a text piece by piece, which saves a copy of it.
+func digestOf(text string) (sum Digest) {
+	hash := sha256.New()
+	for piece := make([]byte, 1024); text != ""; {
+		length := copy(piece, text)
+		hash.Write(piece[:length])
+		text = text[length:]
+	}
+	hash.Sum(sum[:0])
+	return sum
+}
 
 func (d Digest) hex() string { return hex.EncodeToString(d[:]) }
 

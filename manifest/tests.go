@@ -169,11 +169,14 @@ func (spec *testSpec) identify() {
 		}
 		spec.name = prefix + bare + "_" + subject + "_" + strings.Join(parts, "__")
 	}
-	hashed := spec.name + jinja.Repr(jinja.NewDict().Set("kwargs", hashable(spec.withModel())).Set("name", jinja.String(bare)).
-		Set("namespace", jinja.String(cmp.Or(namespace, "None"))))
-	sum := md5.Sum([]byte(hashed))
+	hashed := append(append(make([]byte, 0, 512), spec.name...), "{'kwargs': "...)
+	hashed = appendHashable(hashed, spec.withModel())
+	hashed = jinja.AppendQuoted(append(hashed, ", 'name': "...), bare)
+	hashed = jinja.AppendQuoted(append(hashed, ", 'namespace': "...), cmp.Or(namespace, "None"))
+	hashed = append(hashed, '}')
+	sum := md5.Sum(hashed)
 	spec.hash = hex.EncodeToString(sum[len(sum)-5:])
-	spec.sum = newDigester().text(hashed, jinja.Repr(spec.arguments)).sum()
+	spec.sum = digester(hashed).text(jinja.Repr(spec.arguments)).sum()
 }
 
 func pythonStr(value jinja.Value) string {
@@ -196,23 +199,25 @@ func underscored(written string) string {
 	return string(clean)
 }
 
-// hashable sorts keys and makes every scalar a string.
-func hashable(value jinja.Value) jinja.Value {
+// appendHashable appends Python's repr of a value, with its keys sorted and every scalar made a string.
+func appendHashable(written []byte, value jinja.Value) []byte {
+	separator := ""
 	switch value := value.(type) {
 	case *jinja.List:
-		list := make([]jinja.Value, len(value.Items))
-		for i, item := range value.Items {
-			list[i] = hashable(item)
+		written = append(written, '[')
+		for _, item := range value.Items {
+			written, separator = appendHashable(append(written, separator...), item), ", "
 		}
-		return jinja.NewList(list...)
+		return append(written, ']')
 	case *jinja.Dict:
-		dict := jinja.NewDict()
+		written = append(written, '{')
 		for _, key := range sortedKeys(value) {
-			dict.Set(key, hashable(value.Get(key)))
+			written = jinja.AppendQuoted(append(written, separator...), key)
+			written, separator = appendHashable(append(written, ": "...), value.Get(key)), ", "
 		}
-		return dict
+		return append(written, '}')
 	}
-	return jinja.String(pythonStr(value))
+	return jinja.AppendQuoted(written, pythonStr(value))
 }
 
 func (spec *testSpec) reach(pkg *dbtPackage) *reach {

@@ -63,15 +63,15 @@ func TestMentions(t *testing.T) {
 	}
 	var got []string
 	for _, m := range template.Mentions() {
-		text := fmt.Sprint(m.Line, ":", strings.Join(m.Path, "."))
+		text := strings.Join(m.Path, ".")
 		if m.Called {
 			text += fmt.Sprint(Repr(NewList(m.Args.Positional...)), m.Args.Names, m.Args.Named, m.Spread)
 		}
 		got = append(got, text)
 	}
 	want := []string{
-		"1:a", "1:c", "1:maybe", "2:utils.rows[None, [1, -2]][] [] true", "2:ref['m'][v] [2] false", "2:more",
-		"3:fallback", "3:adapter.dispatch['x'][] [] false", "3:row", "3:graph.nodes", "3:key",
+		"a", "c", "maybe", "utils.rows[None, None][] [] true", "ref['m'][v] [2] false", "more",
+		"fallback", "adapter.dispatch['x'][] [] false", "row", "graph.nodes", "key",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)

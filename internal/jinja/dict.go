@@ -15,7 +15,10 @@ type Dict struct {
 	index map[Value]int
 }
 
-const largestScannedDict = 16
+const (
+	smallDict          = 4
+	largestScannedDict = 16
+)
 
 // NewDict returns an empty dict.
 func NewDict() *Dict { return &Dict{} }
@@ -60,6 +63,10 @@ func (d *Dict) Store(key, value Value) {
 	if i := d.find(hashed); i >= 0 {
 		d.values[i] = value
 		return
+	}
+	if cap(d.keys) == 0 { // Most dicts are small, and then take one allocation.
+		room := make([]Value, 2*smallDict)
+		d.keys, d.values = room[:0:smallDict], room[smallDict:smallDict]
 	}
 	d.keys, d.values = append(d.keys, key), append(d.values, value)
 	if d.index != nil {

@@ -13,7 +13,9 @@ const (
 func (s *State) run(body []*stmt) flow {
 	s.Spend(len(body))
 	for _, st := range body {
-		s.pos = st.pos
+		if s.pos = st.pos; s.skimming() && s.onlyPrints(st) {
+			continue
+		}
 		if f := s.execute(st); f != flowNext {
 			return f
 		}
@@ -67,12 +69,18 @@ func (s *State) expressionStatement(st *stmt) flow {
 	e := st.value
 	// Nearly every `return` is a whole statement, and needs no panic to unwind.
 	if e.kind == exprCall && e.left.kind == exprName && e.left.name == "return" && s.resolve("return") == (returnFunction{}) {
-		s.returned = s.Need(s.arguments(e.items), 0, "data")
+		if s.skimming() && len(e.items) == 1 && e.items[0].kind == exprCall {
+			s.returned = s.evalUnread(e.items[0])
+		} else {
+			s.returned = s.Need(s.arguments(e.items), 0, "data")
+		}
 		return flowReturn
 	}
 	switch {
 	case st.kind == stmtDo:
 		s.eval(e)
+	case s.skimming():
+		s.emit(st, s.evalUnread(e))
 	case s.native != nil && s.captures == 0:
 		s.emitNative(e)
 	default:

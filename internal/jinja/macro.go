@@ -173,19 +173,19 @@ func (s *State) leave(caller place) {
 // snapshot is what must be put back after a panic has unwound part of a render.
 type snapshot struct {
 	place
-	written                  capture
-	scope                    *scope
-	calls, captures, walking int
+	written                          capture
+	scope                            *scope
+	calls, captures, unread, walking int
 }
 
 func (s *State) snapshot() snapshot {
-	return snapshot{place{s.template, s.pos}, capture{len(s.out), len(s.spans)}, s.scope, s.calls, s.captures, s.walking}
+	return snapshot{place{s.template, s.pos}, capture{len(s.out), len(s.spans)}, s.scope, s.calls, s.captures, s.unread, s.walking}
 }
 
 func (s *State) restore(to snapshot) {
 	s.template, s.pos, s.scope = to.template, to.pos, to.scope
 	s.out, s.spans = s.out[:to.written.out], s.spans[:to.written.spans]
-	s.calls, s.captures, s.walking = to.calls, to.captures, to.walking
+	s.calls, s.captures, s.unread, s.walking = to.calls, to.captures, to.unread, to.walking
 }
 
 // returning is the panic with which `return` leaves the middle of an expression.

@@ -2,37 +2,35 @@ package jinja
 
 import (
 	"slices"
-	"strings"
+	"sync"
 )
 
 // Mention is a use of a name that the template does not bind itself.
 type Mention struct {
 	// Path is the name with its attributes and constant subscripts: ["dbt_utils", "star"].
 	Path []string
-	// Called is whether Path is called. Args then holds the literal arguments, and nil for each other one.
+	// Called is whether Path is called. Args then holds the arguments that are constants, and nil for each other one.
 	Called bool
 	Args   Args
 	// Spread is whether the call also has *args or **kwargs.
 	Spread bool
-	Line   int
 }
 
 // Mentions lists them in order. A name that is bound on only some paths counts as unbound.
 func (t *Template) Mentions() []Mention {
-	w := mentionWalker{source: t.source, bound: map[string]int{capturedName: 1}, line: t.firstLine}
-	w.block(t.body, nil)
-	return w.found
+	w := walkers.Get().(*mentionWalker)
+	defer walkers.Put(w)
+	w.block(t.body, func() { w.bind(capturedName) })
+	return pop(&w.found, 0)
 }
 
+var walkers = sync.Pool{New: func() any { return &mentionWalker{bound: map[string]int{}} }}
+
 type mentionWalker struct {
-	source string
-	found  []Mention
+	found []Mention
 	// bound counts the bindings of each name that are in force, and names lists them as they were made.
 	bound map[string]int
 	names []string
-	// line is that of the position reached.
-	line    int
-	reached int32
 }
 
 func (w *mentionWalker) bind(names ...string) {
@@ -113,7 +111,7 @@ func (w *mentionWalker) expression(e *expr) {
 		w.expression(e.left)
 		w.expression(e.right)
 	} else if w.bound[root.name] == 0 {
-		w.add(e, path, root.pos)
+		w.add(e, path)
 	}
 	for _, item := range e.items {
 		w.expression(item)
@@ -137,31 +135,27 @@ func pathOf(e *expr) (root *expr, path []string) {
 	return nil, nil
 }
 
-func (w *mentionWalker) add(e *expr, path []string, pos int32) {
-	from := min(w.reached, pos)
-	w.line += strings.Count(w.source[from:pos], "\n") - strings.Count(w.source[from:w.reached], "\n")
-	w.reached = pos
-	m := Mention{Path: slices.Clip(path), Called: e.kind == exprCall, Line: w.line}
-	for _, item := range e.items {
+func (w *mentionWalker) add(e *expr, path []string) {
+	m := Mention{Path: slices.Clip(path), Called: e.kind == exprCall}
+	for i, item := range e.items {
+		if item.kind == exprKeyword && m.Args.Names == nil {
+			m.Args.Names, m.Args.Named = make([]string, 0, len(e.items)-i), make([]Value, 0, len(e.items)-i)
+		}
 		switch item.kind {
 		case exprSpread:
 			m.Spread = true
 		case exprKeyword:
-			m.Args.add(item.name, w.literal(item.left))
+			m.Args.add(item.name, constantOf(item.left))
 		default:
-			m.Args.Positional = append(m.Args.Positional, w.literal(item))
+			m.Args.Positional = append(m.Args.Positional, constantOf(item))
 		}
 	}
 	w.found = append(w.found, m)
 }
 
-func (w *mentionWalker) literal(e *expr) Value {
-	if e.kind == exprConstant {
-		return e.value
-	}
-	if !isLiteral(e, false) {
+func constantOf(e *expr) Value {
+	if e.kind != exprConstant {
 		return nil
 	}
-	v, _ := Run(nil, func(s *State) (Value, error) { return s.eval(e), nil }) // nil for {[]: 1}
-	return v
+	return e.value
 }

@@ -75,7 +75,7 @@ func (s *State) convert(v Value, conversion string) Value {
 // literal is Python's ast.literal_eval. It returns text itself if that is not a literal.
 func (s *State) literal(text string) Value {
 	t, err := Parse("", "{{ "+text+" }}")
-	if err != nil || len(t.body) != 1 || !isLiteral(t.body[0].value, true) {
+	if err != nil || len(t.body) != 1 || !isLiteral(t.body[0].value) {
 		return String(text)
 	}
 	caller := s.enter(t, nil)
@@ -85,14 +85,14 @@ func (s *State) literal(text string) Value {
 }
 
 // isLiteral reports whether e needs no computing. Python itself knows True, but not true.
-func isLiteral(e *expr, inPython bool) bool {
+func isLiteral(e *expr) bool {
 	switch e.kind {
 	case exprConstant:
-		return !inPython || e.name == "" || unicode.IsUpper(rune(e.name[0]))
+		return e.name == "" || unicode.IsUpper(rune(e.name[0]))
 	case exprSign:
 		return e.left.kind == exprConstant && isNumber(e.left.value)
 	case exprList, exprTuple, exprDict:
-		return !slices.ContainsFunc(e.items, func(item *expr) bool { return !isLiteral(item, inPython) })
+		return !slices.ContainsFunc(e.items, func(item *expr) bool { return !isLiteral(item) })
 	}
 	return false
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Python's own compiler gives up before these.
@@ -27,12 +28,12 @@ type parser struct {
 	loops     int
 	functions []*function
 
-	// Nodes are handed out from blocks, and lists are gathered on stacks, to save allocations.
-	exprs     []expr
-	stmts     []stmt
+	// Lists are gathered on stacks, so that each is allocated once.
 	exprStack []*expr
 	stmtStack []*stmt
 }
+
+var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 // Parse parses a template. Any error is an *Error.
 func Parse(file, source string) (*Template, error) { return ParseAt(file, source, 1) }
@@ -41,7 +42,9 @@ func Parse(file, source string) (*Template, error) { return ParseAt(file, source
 func ParseAt(file, source string, line int) (_ *Template, err error) {
 	defer catch(&err)
 	t := &Template{file: file, source: strings.TrimSuffix(unixLines(source), "\n"), firstLine: line}
-	p := parser{template: t, tokens: make([]token, 0, 16)}
+	p := parsers.Get().(*parser)
+	defer parsers.Put(p)
+	*p = parser{template: t, tokens: p.tokens[:0], exprStack: p.exprStack[:0], stmtStack: p.stmtStack[:0]}
 	if len(source) > maxSourceBytes {
 		p.stop(OverBudget, 0, "the template is too large")
 	}
@@ -129,15 +132,6 @@ func (p *parser) endTag() {
 	}
 }
 
-// allocate hands out the next node of a block. Blocks grow, so that a short template takes little.
-func allocate[T any](block *[]T, node T) *T {
-	if len(*block) == cap(*block) {
-		*block = make([]T, 0, min(2*cap(*block)+4, 64))
-	}
-	*block = append(*block, node)
-	return &(*block)[len(*block)-1]
-}
-
 // pop takes what lies above a height off a stack.
 func pop[T any](stack *[]T, height int) []T {
 	top := slices.Clone((*stack)[height:])
@@ -145,7 +139,7 @@ func pop[T any](stack *[]T, height int) []T {
 	return top
 }
 
-func (p *parser) add(s stmt) { p.stmtStack = append(p.stmtStack, allocate(&p.stmts, s)) }
+func (p *parser) add(s stmt) { p.stmtStack = append(p.stmtStack, &s) }
 
 // addText adds the source from p.offset up to the tag at end.
 func (p *parser) addText(end int) {

@@ -18,7 +18,7 @@ func (p *parser) node(e expr) *expr {
 	if e.height > maxHeight {
 		p.tooDeep()
 	}
-	return allocate(&p.exprs, e)
+	return &e
 }
 
 func (p *parser) constant(t token, v Value) *expr {

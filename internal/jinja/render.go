@@ -99,6 +99,9 @@ type State struct {
 	walking int
 	// native collects what the top template prints, in RenderNative.
 	native *nativeOutput
+	// matters is set in Skim. unread then counts the captures, from the outermost, whose text no one will read.
+	matters func(name, attribute string) bool
+	unread  int
 
 	freeScopes []*scope
 	arena      []Value

@@ -3,9 +3,11 @@ package jinja
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Repr is Python's repr, with each symbol spelled by its name. It serves as comparable text.
@@ -66,10 +68,10 @@ func scalarRepr(v Value) (string, bool) {
 
 // printRepr writes Python's repr of v. Symbols are written by name, or else as their defaults, with spans.
 func (s *State) printRepr(v Value, byName bool) {
-	if text, ok := v.(String); ok && needsNoEscapes(string(text)) {
-		s.write("'")
-		s.write(string(text))
-		s.write("'")
+	if text, ok := v.(String); ok {
+		before := len(s.out)
+		s.out = AppendQuoted(s.out, string(text))
+		s.spendBytes(len(s.out) - before)
 		return
 	}
 	if text, ok := scalarRepr(v); ok {
@@ -190,48 +192,34 @@ func (s *State) descend() {
 
 func (s *State) ascend() { s.walking-- }
 
-func quote(text string) string {
-	if needsNoEscapes(text) {
-		return "'" + text + "'"
-	}
-	mark := '\''
+func quote(text string) string { return string(AppendQuoted(make([]byte, 0, 128), text)) }
+
+// AppendQuoted appends Python's repr of a string.
+func AppendQuoted(quoted []byte, text string) []byte {
+	mark := byte('\'')
 	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
 		mark = '"'
 	}
-	var quoted strings.Builder
-	quoted.Grow(len(text) + len(text)/8 + 2)
-	quoted.WriteRune(mark)
+	quoted = append(slices.Grow(quoted, len(text)+2), mark)
 	for _, r := range text {
 		switch {
-		case r == mark || r == '\\':
-			quoted.WriteByte('\\')
-			quoted.WriteRune(r)
+		case r == rune(mark) || r == '\\':
+			quoted = append(quoted, '\\', byte(r))
 		case r >= ' ' && r <= '~':
-			quoted.WriteByte(byte(r))
+			quoted = append(quoted, byte(r))
 		case unicode.IsPrint(r):
-			quoted.WriteRune(r)
+			quoted = utf8.AppendRune(quoted, r)
 		case r == '\n' || r == '\r' || r == '\t':
-			quoted.WriteByte('\\')
-			quoted.WriteByte("nrt"[strings.IndexRune("\n\r\t", r)])
+			quoted = append(quoted, '\\', "nrt"[strings.IndexRune("\n\r\t", r)])
 		case r <= 0xff:
-			fmt.Fprintf(&quoted, `\x%02x`, r)
+			quoted = fmt.Appendf(quoted, `\x%02x`, r)
 		case r <= 0xffff:
-			fmt.Fprintf(&quoted, `\u%04x`, r)
+			quoted = fmt.Appendf(quoted, `\u%04x`, r)
 		default:
-			fmt.Fprintf(&quoted, `\U%08x`, r)
+			quoted = fmt.Appendf(quoted, `\U%08x`, r)
 		}
 	}
-	quoted.WriteRune(mark)
-	return quoted.String()
-}
-
-func needsNoEscapes(text string) bool {
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c > '~' || c == '\'' || c == '\\' {
-			return false
-		}
-	}
-	return true
+	return append(quoted, mark)
 }
 
 func floatRepr(f float64) string {

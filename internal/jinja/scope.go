@@ -55,7 +55,8 @@ func (s *State) define(name string, v Value) {
 
 const variablesPerStep = 32
 
-func (s *State) resolve(name string) Value {
+// variable returns the value that a template has given to a name, or nil.
+func (s *State) variable(name string) Value {
 	for c := s.scope; c != nil; c = c.parent {
 		s.left.Steps -= len(c.variables) / variablesPerStep
 		for i := range c.variables {
@@ -63,6 +64,13 @@ func (s *State) resolve(name string) Value {
 				return c.variables[i].value
 			}
 		}
+	}
+	return nil
+}
+
+func (s *State) resolve(name string) Value {
+	if v := s.variable(name); v != nil {
+		return v
 	}
 	if name == "return" {
 		return returnFunction{}

@@ -30,7 +30,7 @@ type giveUp struct{}
 const maxQuickDepth = 100
 
 func parseQuickly(text string) (root *Node, ok bool) {
-	if strings.ContainsFunc(text, isOdd) {
+	if holdsOdd(text) {
 		return nil, false
 	}
 	defer func() {
@@ -48,6 +48,16 @@ func parseQuickly(text string) (root *Node, ok bool) {
 	root = q.block(-1)
 	q.skip()
 	return root, q.peek() == 0
+}
+
+// holdsOdd is strings.ContainsFunc with isOdd, without a call for each character.
+func holdsOdd(text string) bool {
+	for _, r := range text {
+		if (r < ' ' || r > '~') && isOdd(r) {
+			return true
+		}
+	}
+	return false
 }
 
 // isOdd tells the characters that YAML forbids, or takes for line breaks.
