@@ -137,7 +137,7 @@ func (s *session) getColumns(state *jinja.State, args jinja.Args) (jinja.Value, 
 		return nil, err
 	}
 	if !known {
-		return &jinja.Unknown{Reason: unknownColumns(relation)}, nil
+		return s.unlistedColumns(relation), nil
 	}
 	list := make([]jinja.Value, len(columns))
 	for i, each := range columns {

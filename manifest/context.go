@@ -57,12 +57,14 @@ type findings struct {
 	tables     []Table
 	// consumed names the symbols that left no trace in the text.
 	consumed []string
-	// hollow names the vars whose default is empty or missing, so that a loop over one hides its body.
+	// hollow names the vars whose default is empty, so that a loop over one hides its body.
 	hollow []string
 	// standIns name the vars and environment variables that have no default.
 	standIns []string
 	// stars are those that openStar has made, by their symbols' names.
 	stars map[string]Star
+	// unlisted holds the answers of get_columns_in_relation for the parents whose columns are not all known.
+	unlisted map[*jinja.Unknown]*definition
 	// assumedAbsent names the last other table that the path has taken not to exist.
 	assumedAbsent string
 	metDisabled   bool
@@ -158,7 +160,7 @@ func (s *session) lookup(name string) jinja.Value {
 			if value := s.compilation.override("macros", name+"."+macro); value != nil {
 				return constant(macro, value)
 			}
-			return p.macroIn(name, macro).callable()
+			return s.utility(p.macroIn(name, macro))
 		}}
 	}
 	if slices.Contains(s.absent, name) {
@@ -292,11 +294,11 @@ func (s *session) readVar(state *jinja.State, args jinja.Args) (jinja.Value, err
 	}
 	required := byDefault == nil
 	spelled := s.runValue(state, "var", name, &byDefault)
-	if required || !isTrue(byDefault) {
-		s.hollow = addNew(s.hollow, spelled)
-	}
 	if required {
 		return jinja.NewStandIn(spelled, byDefault), nil
+	}
+	if !isTrue(byDefault) {
+		s.hollow = addNew(s.hollow, spelled)
 	}
 	return jinja.NewSymbol(spelled, jinja.Default(byDefault)), nil
 }

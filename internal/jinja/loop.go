@@ -54,26 +54,32 @@ func (s *State) runLoop(st *stmt, source Value, depth int) flow {
 }
 
 // loopItems is Items. A symbol whose default is empty would hide the loop's body, with the columns and relations that
-// it names, so a run that fills the symbol gets one turn, over a stand-in. So does a symbol with no default.
+// it names, so a run that fills the symbol gets one turn, over a stand-in. A symbol with no default gets a first turn
+// and a last.
 func (s *State) loopItems(st *stmt, source Value) []Value {
 	items := s.Items(source)
-	symbol, ok := source.(*Symbol)
-	if !ok || !symbol.standIn && (len(items) > 0 || !s.symbolTruth(symbol)) {
+	switch symbol, ok := source.(*Symbol); {
+	case ok && symbol.standIn:
+		return []Value{standInItem(st, symbol, "[0]", String("item")), standInItem(st, symbol, "[1]", String("item2"))}
+	case !ok || len(items) > 0 || !s.symbolTruth(symbol):
 		return items
+	case symbol.TypeName() == "range":
+		return []Value{standInItem(st, symbol, "[0]", Int(0))}
+	default:
+		return []Value{standInItem(st, symbol, "[0]", String("item"))}
 	}
-	var item Value = String("item")
-	if symbol.TypeName() == "range" {
-		item = Int(0)
-	}
-	standIn := func(path string) Value { return &Symbol{name: symbol.operandName() + path, value: item} }
+}
+
+// standInItem makes up an item of a symbol, in the shape that a loop unpacks.
+func standInItem(st *stmt, of *Symbol, index string, value Value) Value {
 	if st.target.kind != exprTuple {
-		return []Value{standIn("[0]")}
+		return &Symbol{name: of.operandName() + index, value: value}
 	}
 	parts := make(Tuple, len(st.target.items))
 	for i := range parts {
-		parts[i] = standIn("[0][" + strconv.Itoa(i) + "]")
+		parts[i] = &Symbol{name: of.operandName() + index + "[" + strconv.Itoa(i) + "]", value: value}
 	}
-	return []Value{parts}
+	return parts
 }
 
 // item returns the loop's item at an index, or nil.
