@@ -35,6 +35,7 @@ func numbered(count int, format string) string {
 // on memory and processor time, say what is wrong with that file, and still prune around the edit.
 func TestLimits(t *testing.T) {
 	const model, from = "models/odd.sql", " from {{ ref('statuses') }}"
+	bomb := "a0: &a0 [x, x]\n" + numbered(60, "a<n>: &a<n> [*a<n-1>, *a<n-1>]\n")
 	for _, test := range []struct {
 		name, file, content string
 		// want matches the message about the file. It is empty if the file is analysed in full.
@@ -43,13 +44,13 @@ func TestLimits(t *testing.T) {
 		{"recursive macro", model, "{% macro f(n) %}{{ f(n + 1) }}{% endmacro %}select {{ f(0) }}", "deep"},
 		{"endless loop", model, "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}select 1", "steps"},
 		{"growing list", model, "{% set l = [1] %}{% for a in l %}{% do l.append(a) %}{% endfor %}select 1", "steps|large"},
-		{"doubling string", model, "{% set s0 = 'ab' %}" + numbered(60, "{% set s<n> = s<n-1> ~ s<n-1> %}") + "select {{ s60 }}", "MiB|bytes"},
-		{"doubling list", model, "{% set s0 = [1] %}" + numbered(60, "{% set s<n> = [s<n-1>, s<n-1>] %}") + "select {{ s60 }}", "MiB|bytes|steps"},
-		{"huge output", model, "select {{ 'x' * 9999999999 }}", "MiB|bytes"},
+		{"doubling string", model, "{% set s0 = 'ab' %}" + numbered(60, "{% set s<n> = s<n-1> ~ s<n-1> %}") + "select {{ s60 }}", "too much text"},
+		{"doubling list", model, "{% set s0 = [1] %}" + numbered(60, "{% set s<n> = [s<n-1>, s<n-1>] %}") + "select {{ s60 }}", "too much text|steps"},
+		{"huge output", model, "select {{ 'x' * 9999999999 }}", "too much text"},
 		{"nested Jinja", model, "select {{ " + strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000) + " }}", "deep"},
 		{"many branches", model, "select 1" + numbered(60, "{% if var('v<n>', true) %} + <n>{% endif %}") + " as x", "branches|renderings"},
 		{"long expression", model, "select 1" + strings.Repeat(" + 1", 100_000) + " as x", "deep"},
-		{"nested brackets", model, "select " + strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000), "deep"},
+		{"nested brackets", model, "select " + strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000), "brackets"},
 		{"many joins", model, "select 1 as x from t" + numbered(100_000, " cross join t<n>"), "deep"},
 		{"doubling rows", model, "with c0 as (select status" + from + ")" +
 			numbered(200, ", c<n> as (select * from c<n-1> union all select * from c<n-1>)") + " select * from c200", ""},
@@ -57,12 +58,12 @@ func TestLimits(t *testing.T) {
 			numbered(200, ", c<n> as (select s || s as s from c<n-1>)") + " select * from c200", ""},
 		{"doubling columns", model, "with c0 as (select status" + from + ")" +
 			numbered(200, ", c<n> as (select * from c<n-1> a, c<n-1> b)") + " select * from c200", "columns"},
-		{"large file", model, "select 1 as x\n" + strings.Repeat("-- padding\n", 3_000_000), "MiB"},
+		{"large file", model, "select 1 as x\n" + strings.Repeat("-- padding\n", 3_000_000), "16 MB"},
 		{"NUL", model, "select 1 as x\x00, 2 as y", "NUL"},
 		{"include", model, "{% include '../../secret' %}", "include"},
-		{"environment", model, `select "{{ env_var('SECRET') }}"` + from, "no column|^$"},
-		{"alias bomb", "models/odd.yml", "a0: &a0 [x, x]\n" + numbered(60, "a<n>: &a<n> [*a<n-1>, *a<n-1>]\n") +
-			"models: [{name: statuses, config: {meta: {bomb: *a60}}}]", "alias"},
+		{"environment", model, `select '{{ env_var('SECRET') }}' as "{{ env_var('SECRET') }}"` + from, ""},
+		{"alias bomb", "models/odd.yml", bomb + "models: [{name: statuses, config: {meta: {bomb: *a60}}}]", "alias"},
+		{"alias bomb in a template", model, "{% set y %}" + bomb + "{% endset %}select {{ fromyaml(y) }}", "alias"},
 		{"nested YAML", "models/odd.yml", "models: " + strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000), "deep"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

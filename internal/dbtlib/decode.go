@@ -2,6 +2,7 @@ package dbtlib
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/jinja"
@@ -55,6 +56,9 @@ func fromYAML(s *jinja.State, args jinja.Args) jinja.Value {
 	text := s.Text(s.Need(args, 0, "value"))
 	s.Spend(len(text))
 	node, err := yamldoc.Parse(text)
+	if fault, ok := errors.AsType[*yamldoc.Error](err); ok && fault.OverLimit {
+		return &jinja.Unknown{Reason: "in the text given to fromyaml, " + fault.Cause}
+	}
 	if err != nil {
 		return args.Get(1, "default")
 	}
