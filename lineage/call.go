@@ -36,12 +36,17 @@ func (r *resolver) call(n *parser.Node, s *scope) value {
 		return v
 	}
 	if over := n.Get("over"); over != nil {
+		r.checkPlace(name, n, s)
 		return r.window(name, n, over, s)
 	}
 	if kind == parser.Aggregate {
+		r.checkPlace(name, n, s)
 		return r.aggregate(s, func() value { return r.invocation(name, n, s) }).noisyIf(r.picksAmongTies(name), tied)
 	}
 
+	if _, own := r.functions[name]; (name == "if" || name == "iff") && r.dialect.Func(name) == parser.Scalar && !own {
+		return r.choice(n, s)
+	}
 	v := r.invocation(name, n, s)
 	switch kind {
 	case parser.Volatile:
@@ -51,7 +56,7 @@ func (r *resolver) call(n *parser.Node, s *scope) value {
 		r.occurrences[name]++
 		// Two calls are two values, also when they are in two models.
 		occurrence := digest("occurrence", s.rows.sum(), digestTexts(r.node.Name), number(r.occurrences[name]))
-		return derive("volatile", occurrence, v).noisyIf(true, random)
+		return derive("volatile", occurrence, v).with(random)
 	case parser.SetReturning:
 		return r.expansion(v, v, s)
 	case parser.UnknownFunc:
@@ -60,6 +65,11 @@ func (r *resolver) call(n *parser.Node, s *scope) value {
 	case parser.ScalarOrAggregate:
 		return r.unknownCall(name, v, false, s)
 	}
+	return v
+}
+
+func (v value) with(t traits) value {
+	v.traits |= t
 	return v
 }
 
@@ -87,7 +97,7 @@ func (r *resolver) invocation(name string, n *parser.Node, s *scope) value {
 		name += string(defined.sum[:])
 	}
 	args := n.List("args")
-	if name == "count" && len(args) == 1 && args[0].Is("A_Const") && args[0].Text == "i1" && !n.Bool("agg_distinct") {
+	if name == "count" && len(args) == 1 && args[0].Is("A_Const") && strings.HasPrefix(args[0].Text, "i") && !n.Bool("agg_distinct") {
 		args = nil // The same as count(*).
 	}
 
@@ -161,72 +171,6 @@ func (r *resolver) unknownCall(name string, call value, mayReturnSet bool, s *sc
 	return r.expansion(call, constantValue(name), s)
 }
 
-// window evaluates a call with OVER.
-func (r *resolver) window(name string, n, over *parser.Node, s *scope) value {
-	call := r.invocation(name, n, s)
-	parts := r.windowParts(over, s)
-	partition := valueSet(r.exprs(parts.partition, s))
-	order := derive("order", sum{}, r.exprs(parts.order, s)...)
-	frame := r.generic(&parser.Node{Kids: parts.frame.Kids}, s, "name", "refname", "partitionClause", "orderClause")
-	v := derive("window", s.rows.sum(), call, derive("partition", sum{}, partition...), order, frame).typed(call.sqlType)
-	v = v.noisyIf(r.picksAmongTies(name), tied)
-	if name == "row_number" {
-		v.traits |= rowNumber
-		s.rows = s.rows.withKey(append(partition, v)...)
-	}
-	return v
-}
-
-type windowParts struct {
-	partition, order []parser.Node
-	frame            *parser.Node
-}
-
-// windowParts follows a window through the named ones that it builds on.
-func (r *resolver) windowParts(over *parser.Node, s *scope) windowParts {
-	parts := windowParts{frame: over}
-	base := over.Str("refname")
-	if name := over.Str("name"); name != "" {
-		base, parts.frame = name, nil
-	}
-	for range len(s.windows) + 1 {
-		if parts.partition == nil {
-			parts.partition = over.List("partitionClause")
-		}
-		if parts.order == nil {
-			parts.order = over.List("orderClause")
-		}
-		if base == "" {
-			return parts
-		}
-		pos := over.Pos
-		if over = r.namedWindow(base, s); over == nil {
-			r.fail(pos, "window %s is not defined", base)
-			break
-		}
-		// Some warehouses let a window inherit a frame.
-		if parts.frame == nil || hasFrame(over) && !hasFrame(parts.frame) {
-			parts.frame = over
-		}
-		base = over.Str("refname")
-	}
-	return windowParts{frame: &parser.Node{}}
-}
-
-func hasFrame(window *parser.Node) bool {
-	const defaultFrame = "1058" // RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW, left unsaid.
-	return window.Str("frameOptions") != defaultFrame
-}
-
-func (r *resolver) namedWindow(name string, s *scope) *parser.Node {
-	for i := range s.windows {
-		if r.names.same(s.windows[i].Str("name"), name) {
-			return &s.windows[i]
-		}
-	}
-	return nil
-}
-
 // marker evaluates the calls that lowering makes up, where their arguments are not plain values.
 func (r *resolver) marker(name string, n *parser.Node, s *scope) (v value, isMarker bool) {
 	args := n.List("args")
@@ -242,11 +186,11 @@ func (r *resolver) marker(name string, n *parser.Node, s *scope) (v value, isMar
 	case parser.As:
 		return apply("as", 0, r.expr(&args[0], s), constantValue(label(&args[1]))), true
 	case parser.Struct:
-		names := make([]string, len(args))
-		for i := range args {
-			names[i] = r.implicitName(&args[i])
+		return r.structure(args, s), true
+	case "named_struct":
+		if r.dialect.Func(name) == parser.Scalar {
+			return r.namedStructure(args, s), true
 		}
-		return apply("struct", 0, append(r.exprs(args, s), constantValue(names...))...), true
 	case parser.Maybe:
 		path := texts(args[0].List("fields"))
 		c, _ := r.path(path, n.Pos, s)

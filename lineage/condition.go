@@ -29,13 +29,12 @@ func (r *resolver) condition(n *parser.Node, s *scope, right tables) (c conditio
 		x, y := r.operand(a, s, right), r.operand(b, s, right)
 		switch {
 		case operator == "=" && r.isOne(a) && r.isOne(b):
+		case x.is(rowNumber) && (operator == "<=" && r.isOne(b) || operator == "<" && y.sum == constantValue("i2").sum):
+			c.equate("=", x, operand{value: constantValue("i1")})
 		case operator == "=" || operator == notDistinct:
 			c.equate(operator, x, y)
 		default:
 			c.terms = append(c.terms, operate(operator, x.value, y.value))
-			if x.is(rowNumber) && (operator == "<=" && r.isOne(b) || operator == "<" && y.sum == constantValue("i2").sum) {
-				c.fixed = append(c.fixed, x.value)
-			}
 		}
 	}
 	return c
@@ -57,9 +56,11 @@ func (r *resolver) operand(n *parser.Node, s *scope, right tables) operand {
 }
 
 func (c *condition) equate(operator string, x, y operand) {
-	if operator == notDistinct {
+	switch {
+	case x.is(rowNumber) && x.sum == soleRowNumber().sum && y.sum == constantValue("i1").sum:
+	case operator == notDistinct:
 		c.terms = append(c.terms, apply(operator, commutes, x.value, y.value))
-	} else {
+	default:
 		c.terms = append(c.terms, operate(operator, x.value, y.value))
 	}
 	c.match(x, y)

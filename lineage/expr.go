@@ -29,6 +29,8 @@ func (r *resolver) evaluate(n *parser.Node, s *scope) value {
 		return r.operation(n, s)
 	case "BoolExpr":
 		return r.logic(n, s)
+	case "CaseExpr":
+		return r.choice(n, s)
 	case "TypeCast":
 		target := r.dialect.Type(n.Get("typeName"))
 		return cast(r.expr(n.Get("arg"), s), target)
@@ -60,7 +62,41 @@ func (r *resolver) exprs(nodes []parser.Node, s *scope) []value {
 }
 
 func cast(v value, target string) value {
-	return apply("cast", strict, v, constantValue(target)).typed(typeNamed(target))
+	wanted := typeNamed(target)
+	if v.is(converted) && v.sqlType == wanted {
+		return v
+	}
+	return apply("cast", strict, v, constantValue(target)).typed(wanted).with(converted)
+}
+
+// choice gives the value of CASE. IF() comes to the same, and so does leaving out ELSE NULL.
+func (r *resolver) choice(n *parser.Node, s *scope) value {
+	height := len(r.operands)
+	push := func(n *parser.Node) {
+		v := r.expr(n, s)
+		r.operands = append(r.operands, v)
+	}
+	operator, args := "case", n.List("args")
+	if subject := n.Get("arg"); subject != nil {
+		operator = "case of"
+		push(subject)
+	}
+	for i := range args {
+		if arg := &args[i]; arg.Is("CaseWhen") {
+			push(arg.Get("expr"))
+			push(arg.Get("result"))
+		} else {
+			push(arg)
+		}
+	}
+	if otherwise := n.Get("defresult"); otherwise != nil {
+		push(otherwise)
+	} else if n.Is("CaseExpr") || len(args) == 2 {
+		r.operands = append(r.operands, constantValue("n"))
+	}
+	v := apply(operator, 0, r.operands[height:]...)
+	r.operands = r.operands[:height]
+	return v
 }
 
 // generic hashes every field of a node but those named, so that syntax which nobody thought of errs toward "changed".
@@ -141,6 +177,9 @@ func binaryParts(n *parser.Node) (operator string, left, right *parser.Node) {
 
 func (r *resolver) operation(n *parser.Node, s *scope) value {
 	if operator, left, right := binaryParts(n); operator != "" {
+		if operator == "+" && !r.dialect.PlusJoins {
+			return apply(operator, commutes|strict, r.expr(left, s), r.expr(right, s))
+		}
 		return operate(operator, r.expr(left, s), r.expr(right, s))
 	}
 	if list := n.Get("rexpr"); n.Str("kind") == "AEXPR_IN" && list.Is("List") {
@@ -209,17 +248,13 @@ func (r *resolver) subquery(n *parser.Node, s *scope) value {
 	query := n.Get("subselect")
 	rel := r.query(query, s)
 	correlated := s.reads() != before
+	r.checkWidth(n, rel)
 
 	var result value
-	if kind := n.Str("subLinkType"); kind == "EXISTS_SUBLINK" {
+	if n.Str("subLinkType") == "EXISTS_SUBLINK" {
 		result = r.read(r.result(&relation{rows: rel.rows}, false))
 	} else {
 		result = r.read(r.result(rel, contains(query, func(n *parser.Node) bool { return n.Bool(parser.AsStruct) })))
-		if kind == "EXPR_SUBLINK" && len(rel.columns) > 1 && rel.exact() && r.dialect.NamesCalls {
-			r.lenient++ // A row can be compared with a subquery of several columns.
-			r.fail(n.Pos, "a subquery that stands for one value has %d columns", len(rel.columns))
-			r.lenient--
-		}
 	}
 	if correlated {
 		// The level says which of the outer values inside are bound here.

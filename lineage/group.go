@@ -23,9 +23,18 @@ type grouping struct {
 	expressions []*parser.Node
 	// places are the columns of the select list that were picked by number.
 	places []int
-	names  []string
+	// columns are the keys that are plain columns.
+	columns []*parser.Node
 	// complete is whether every column of the select list is sure to be allowed.
 	complete bool
+}
+
+func (g *grouping) add(key *parser.Node) {
+	if key.Is("ColumnRef") {
+		g.columns = append(g.columns, key)
+	} else {
+		g.expressions = append(g.expressions, key)
+	}
 }
 
 // group applies GROUP BY, or the single group of a query that only has aggregates.
@@ -47,7 +56,7 @@ func (r *resolver) group(n *parser.Node, s *scope) {
 		}
 	}
 	if len(g.sets) == 0 && !g.complete {
-		r.checkGrouped(&g, s)
+		r.checkGrouped(n, &g, s)
 	}
 
 	input, pos := s.rows, start(n.Get("groupClause"))
@@ -79,13 +88,12 @@ func (r *resolver) group(n *parser.Node, s *scope) {
 
 func (r *resolver) groupKey(n *parser.Node, g *grouping, s *scope) value {
 	list := s.list
-	place, isOrdinal := ordinal(n)
+	place, isOrdinal := r.ordinal(n)
 	if !isOrdinal {
-		g.names = append(g.names, lastName(n))
-		if !n.Is("ColumnRef") {
-			g.expressions = append(g.expressions, n)
-		} else if it := r.aliasFor(bareName(n), s, false); it != nil {
-			g.expressions = append(g.expressions, it.node)
+		g.add(n)
+		name := bareName(n)
+		if it := r.aliasFor(name, s, false); it != nil && (r.aliasWins(inGroup) != parser.No || s.tables.find(name, r.names).sure != 1) {
+			g.add(it.node)
 		}
 		return r.expr(n, s)
 	}
@@ -112,9 +120,7 @@ func (r *resolver) groupKey(n *parser.Node, g *grouping, s *scope) value {
 			r.fail(n.Pos, "GROUP BY position %d is %s, which is an aggregate or a window function", place+1, list.columns[place].name)
 			return value{}
 		}
-		if !it.node.Is("ColumnRef") {
-			g.expressions = append(g.expressions, it.node)
-		}
+		g.add(it.node)
 	}
 	return r.keyOf(place, s)
 }
@@ -212,47 +218,4 @@ func (r *resolver) bareColumns(n *parser.Node, s *scope, values []value) []value
 		}
 	}
 	return values
-}
-
-// checkGrouped reports a plain column that is selected but not grouped, as when a star gains one.
-func (r *resolver) checkGrouped(g *grouping, s *scope) {
-	if slices.ContainsFunc(g.keys, func(v value) bool { return v.is(guessed) }) ||
-		slices.ContainsFunc(g.expressions, func(n *parser.Node) bool { return n.Is("RowExpr") || findColumnsCall(n) != nil }) {
-		return
-	}
-	list := s.list
-	for place := range list.all() {
-		c, it := &list.columns[place], list.itemAt(place)
-		name := c.name
-		if it != nil {
-			name = lastName(it.node)
-		}
-		if name == "" || c.isRest() || slices.Contains(g.places, place) || r.names.among(g.names, name) {
-			continue
-		}
-		if it != nil && (r.aliasFor(name, s, false) != nil || r.readsAggregateAlias(it, s) || r.isPath(it.node, s)) {
-			continue
-		}
-		if it != nil && holds(g.keys, r.itemColumn(it, s).value) || it != nil && s.outer != nil && r.itemColumn(it, s).is(constant) {
-			continue
-		}
-		if !r.dialect.KeysGroup || !slices.ContainsFunc(s.tables, r.mayHavePrimaryKey) {
-			r.fail(c.pos, "column %s is selected, but is neither in GROUP BY nor inside an aggregate", name)
-		}
-	}
-}
-
-// isPath reports whether a column reference may pick a field of a struct.
-func (r *resolver) isPath(n *parser.Node, s *scope) bool {
-	fields := n.List("fields")
-	return len(fields) > 2 || len(fields) == 2 && s.tables.named(fields[0].Text, r.names) == nil
-}
-
-// mayHavePrimaryKey reports whether a table could let its columns be selected when only its key is grouped by.
-func (r *resolver) mayHavePrimaryKey(t *table) bool {
-	if t.relation.owner == nil {
-		return t.relation.open()
-	}
-	node := r.project.Node(t.relation.owner.leaf.node)
-	return node == nil || t.relation.open() || node.Config == nil || node.Config.Contract || len(node.Config.Hooks) > 0 || node.Catalog != nil
 }

@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -213,6 +214,10 @@ func (r *resolver) implicitName(n *parser.Node) string {
 		}
 	case "TypeCast", "CollateClause", "A_Indirection":
 		return r.implicitName(n.Get("arg"))
+	case "SubLink":
+		if targets := n.Get("subselect").List("targetList"); n.Str("subLinkType") == "EXPR_SUBLINK" && len(targets) == 1 {
+			return cmp.Or(targets[0].Str("name"), r.implicitName(targets[0].Get("val")))
+		}
 	case "CoalesceExpr":
 		return "coalesce"
 	}
@@ -282,7 +287,7 @@ func (l *selectList) defines(name string, names naming) bool {
 // counts where the column alone would be ambiguous.
 func (r *resolver) aliasFor(name string, s *scope, ambiguous bool) *item {
 	list := s.list
-	if list == nil || s.clause == inWhere && !r.dialect.AliasInWhere || list.current != nil && !r.dialect.AliasInSelect {
+	if list == nil || !r.readsAliases(s.clause) || list.current != nil && !r.dialect.AliasInSelect {
 		return nil
 	}
 	// An aggregate or a window has no value before the groups exist.

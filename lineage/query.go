@@ -31,6 +31,9 @@ type cte struct {
 
 // query gives the relation of a SelectStmt. The scope is that of the expression or LATERAL that holds it.
 func (r *resolver) query(n *parser.Node, outer *scope) *relation {
+	if r.tree == nil {
+		r.tree = n
+	}
 	with := n.Get("withClause")
 	if with == nil {
 		return r.body(n, outer)
@@ -42,6 +45,9 @@ func (r *resolver) query(n *parser.Node, outer *scope) *relation {
 		reach := &cteList{ctes: ctes, visible: i, outer: around}
 		if with.Bool("recursive") {
 			reach.visible = len(list)
+		}
+		if name := list[i].Str("ctename"); slices.ContainsFunc(ctes[:i], func(c *cte) bool { return r.names.same(c.name, name) }) {
+			r.failUnless(r.dialect.RepeatsCTEs, list[i].Pos, "CTE %s is defined twice", name)
 		}
 		ctes[i] = &cte{name: list[i].Str("ctename"), node: &list[i], reach: reach, scope: outer, recursive: with.Bool("recursive")}
 	}

@@ -13,6 +13,10 @@ type resolver struct {
 	*inputs
 	variant *manifest.Variant
 
+	// tree is the outermost query.
+	tree *parser.Node
+	// targets is the select list of the query whose FROM clause is being read.
+	targets []parser.Node
 	// ctes are the common table expressions in reach.
 	ctes *cteList
 	// parameters are the names that the enclosing lambdas bind, outermost first.
@@ -54,6 +58,15 @@ type fault struct {
 func (r *resolver) fail(pos int32, format string, args ...any) {
 	certain := r.lenient == 0 && !slices.ContainsFunc(r.faults, func(f fault) bool { return !f.certain })
 	r.record(fault{pos: pos, message: fmt.Sprintf(format, args...), certain: certain})
+}
+
+// failUnless is fail, or doubt where the warehouse may take the SQL.
+func (r *resolver) failUnless(allowed bool, pos int32, format string, args ...any) {
+	if allowed {
+		r.doubt(pos, format, args...)
+	} else {
+		r.fail(pos, format, args...)
+	}
 }
 
 // doubt records something that we cannot follow.

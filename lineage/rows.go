@@ -83,21 +83,13 @@ func (r rows) fixing(fixed []value) rows {
 	return r
 }
 
-// keyWithin returns a key made only of the given values.
-func (r rows) keyWithin(values []value) (key []value, found bool) {
-	for _, key := range r.keys {
-		if !slices.ContainsFunc(key, func(v value) bool { return !holds(values, v) }) {
-			return key, true
-		}
-	}
-	return nil, false
-}
-
 func (r rows) mayHaveKeys() bool { return len(r.keys)+len(r.keysFrom) > 0 }
 
+// uniqueOn reports whether some key is made only of the given values.
 func (r rows) uniqueOn(values []value) bool {
-	_, found := r.keyWithin(values)
-	return found
+	return slices.ContainsFunc(r.keys, func(key []value) bool {
+		return !slices.ContainsFunc(key, func(v value) bool { return !holds(values, v) })
+	})
 }
 
 func holds(values []value, wanted value) bool {
@@ -107,9 +99,8 @@ func holds(values []value, wanted value) bool {
 // grouped returns one row for each combination of the values. DISTINCT and GROUP BY both come to this.
 func (r rows) grouped(by []value) rows {
 	by = valueSet(slices.DeleteFunc(slices.Clone(by), func(v value) bool { return v.is(constant) }))
-	// Grouping by more than a key makes the same groups.
-	if key, found := r.keyWithin(by); found {
-		by = valueSet(slices.Clone(key))
+	if r.uniqueOn(by) {
+		return r // Each row is a group of its own.
 	}
 	return r.then("group", by...).withKey(by...)
 }

@@ -96,6 +96,9 @@ func (r *resolver) columnRef(n *parser.Node, s *scope) column {
 	} else if !found {
 		r.missing(slices.Clone(path), n.Pos, s)
 	}
+	if c.is(noSuchField) {
+		r.fail(n.Pos, "%s does not exist: the struct has no field %s", strings.Join(path, "."), c.name)
+	}
 	if c.varies() {
 		r.absence(c, n.Pos)
 	}
@@ -123,8 +126,11 @@ func (r *resolver) path(path []string, pos int32, from *scope) (result column, f
 			c = either(result, c)
 		}
 		if result, found = c, true; sure {
-			break
+			return result, true
 		}
+	}
+	if r.dialect.AliasInFrom && from.clause == inFrom && len(path) == 1 && r.isLaterAlias(path[0], from) {
+		r.doubt(pos, "%s is read in FROM, and may be the alias in the select list", path[0])
 	}
 	return result, found
 }
@@ -138,7 +144,7 @@ func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, 
 		}
 		var m match
 		for _, namesake := range s.tables {
-			if r.names.same(namesake.alias, t.alias) {
+			if r.names.same(namesake.alias, t.alias) && (!r.dialect.UsingTakesColumns || !r.names.among(namesake.merged, path[i+1])) {
 				namesake.find(path[i+1], r.names, &m)
 			}
 		}
@@ -174,15 +180,6 @@ func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, 
 // has reports whether one of the tables is sure to have a column.
 func (ts tables) has(name string, names naming) bool { return ts.find(name, names).sure > 0 }
 
-// pick follows a path into a struct.
-func pick(c column, path []string) column {
-	for _, field := range path {
-		c.name, c.vague = field, nil
-		c.value = apply("field", strict, c.value, constantValue(field))
-	}
-	return c
-}
-
 // bare resolves an unqualified name to a column of the input or to an alias, as the clause and the dialect have it.
 func (r *resolver) bare(name string, pos int32, s *scope) (c column, found, sure bool) {
 	m := s.tables.find(name, r.names)
@@ -206,13 +203,45 @@ func (r *resolver) bare(name string, pos int32, s *scope) (c column, found, sure
 	return r.choose(&m, name, pos), true, m.sure > 0
 }
 
+// isLaterAlias reports whether the select list gives a name to something that a part of FROM could compute.
+func (r *resolver) isLaterAlias(name string, from *scope) bool {
+	outOfReach := func(n *parser.Node) bool {
+		path := n.List("fields")
+		for s := from; s != nil && len(path) > 1; s = s.outer {
+			if s.tables.named(path[len(path)-2].Text, r.names) != nil {
+				return false
+			}
+		}
+		return len(path) > 1
+	}
+	return slices.ContainsFunc(r.targets, func(target parser.Node) bool {
+		return r.names.same(target.Str("name"), name) && !r.mentions(&target, name) && !contains(&target, outOfReach)
+	})
+}
+
+// readsAliases reports whether a clause can read the select list's aliases.
+func (r *resolver) readsAliases(c clause) bool {
+	switch c {
+	case inWhere:
+		return r.dialect.AliasInWhere
+	case inGroup:
+		return !r.dialect.NoAliasInGroup
+	case inHaving:
+		return r.dialect.AliasInHaving
+	case inOrder:
+		return !r.dialect.NoAliasInOrder
+	default:
+		return true
+	}
+}
+
 // aliasWins says whether an alias hides an input column of the same name.
 func (r *resolver) aliasWins(c clause) parser.Verdict {
 	switch c {
 	case inGroup:
 		return r.dialect.GroupPrefersAlias
 	case inHaving, inOrder:
-		return r.dialect.HavingPrefersAlias
+		return parser.Unsure
 	default:
 		return parser.No
 	}
@@ -240,6 +269,10 @@ func (r *resolver) missing(path []string, pos int32, s *scope) {
 			searched = append(searched, t)
 		}
 		if s.list != nil && len(path) == 1 && r.dialect.AliasInSelect && s.list.defines(name, r.names) {
+			if s.clause == inWhere && s.list.current == nil && s.list.itemsNamed(name, r.names)[0].has&(hasAggregate|hasWindow) != 0 {
+				r.fail(pos, "%s cannot be read in WHERE, which comes before groups and windows", name)
+				return
+			}
 			r.doubt(pos, "%s is read before its alias is defined", name)
 			return
 		}

@@ -9,7 +9,10 @@ import (
 
 // selection evaluates a plain SELECT, clause by clause in the order in which SQL defines them.
 func (r *resolver) selection(n *parser.Node, outer *scope) *relation {
+	around := r.targets
+	r.targets = n.List("targetList")
 	input := r.fromClause(n.List("fromClause"), outer)
+	r.targets = around
 	s := newScope(input.tables, outer)
 	s.rows, s.windows = input.rows, n.List("windowClause")
 	s.list = r.selectList(n, s)
@@ -147,7 +150,7 @@ func (r *resolver) outputOrExpr(n *parser.Node, s *scope) value {
 	if n.Func() == parser.All {
 		return r.read(bundle(s.list.all(), false))
 	}
-	if place, isOrdinal := ordinal(n); isOrdinal {
+	if place, isOrdinal := r.ordinal(n); isOrdinal {
 		c, found := at(s.list.all(), place)
 		if !found {
 			r.fail(n.Pos, "position %d is not in the select list", place+1)
@@ -168,7 +171,10 @@ func (r *resolver) outputOrExpr(n *parser.Node, s *scope) value {
 }
 
 // ordinal returns the place, from zero, that a number in GROUP BY or ORDER BY picks.
-func ordinal(n *parser.Node) (place int, isOrdinal bool) {
+func (r *resolver) ordinal(n *parser.Node) (place int, isOrdinal bool) {
+	if n.Is("ParamRef") || n.Is("CollateClause") && strings.HasPrefix(n.Get("arg").Text, "i") {
+		r.doubt(start(n), "this number may pick a column of the input or of the select list")
+	}
 	if !n.Is("A_Const") || !strings.HasPrefix(n.Text, "i") {
 		return 0, false
 	}

@@ -62,6 +62,10 @@ const (
 	rowNumber
 	// guessed values stand for one of several that a name may mean.
 	guessed
+	// converted values come straight from a cast, so their type is known to the last digit.
+	converted
+	// noSuchField values are read from a struct that lacks them.
+	noSuchField
 	// random values differ between two builds.
 	random
 	// tied values can differ between two builds where rows tie.
@@ -77,6 +81,8 @@ type value struct {
 	sum sum
 	// wrapped is set when the value is another one, seen through a join.
 	wrapped *wrapped
+	// fields is set when the value is a struct whose fields are known.
+	fields  *structure
 	sqlType sqlType
 	traits  traits
 }
@@ -146,6 +152,9 @@ func (s side) wrap(v value) value {
 		return v
 	}
 	result := value{sum: digest("side", s.label, number(int(s.mode)), v.sum), sqlType: v.sqlType, traits: v.traits &^ constant}
+	if s.mode == sealed {
+		result.traits &^= converted // A stored column keeps the type that it was made with.
+	}
 	depth := uint8(1)
 	if v.wrapped != nil {
 		depth += v.wrapped.depth

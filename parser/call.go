@@ -89,6 +89,9 @@ func (l *lowerer) callWord(c *call, text string) {
 func (l *lowerer) call(name []string, receiver stretch) {
 	var c call
 	if len(name) == 1 {
+		if spelling, ok := l.words.synonyms[name[0]]; ok {
+			name[0] = spelling
+		}
 		c.name = name[0]
 		c.readsFile = l.words.keywords[c.name]&readerCall != 0
 	}

@@ -8,10 +8,16 @@ func (d *Dialect) confirm(sql string, err *Error) *Error {
 	if err.Certain || catch(func() { tokens = d.lex(sql, nil) }) != nil {
 		return err
 	}
-	for i := 1; i < len(tokens); i++ {
-		if message := d.impossiblePair(&tokens[i-1], &tokens[i]); message != "" {
-			return &Error{Offset: int(tokens[i-1].pos), Message: message, Certain: true}
+	for i := range len(tokens) - 1 {
+		if i > 0 && tokens[i-1].isAny("as", ".", ":") && tokens[i].kind == wordToken {
+			continue // Here any keyword is a name.
 		}
+		if message := d.impossibleStart(tokens[i:]); message != "" {
+			return &Error{Offset: int(tokens[i].pos), Message: message, Certain: true}
+		}
+	}
+	if open := unendedCase(tokens); open != nil && !d.syntax.has(softKeywords) {
+		return &Error{Offset: int(open.pos), Message: "this CASE has no END", Certain: true}
 	}
 	if d.syntax.has(native) && withinGrammar(tokens) {
 		clean := strings.ReplaceAll(sql, string(byteOrderMark), "   ")
@@ -23,8 +29,9 @@ func (d *Dialect) confirm(sql string, err *Error) *Error {
 	return err
 }
 
-// impossiblePair describes two tokens that never follow each other, or returns "".
-func (d *Dialect) impossiblePair(a, b *token) string {
+// impossibleStart describes why the first of at least two tokens never follow each other, or returns "".
+func (d *Dialect) impossibleStart(tokens []token) string {
+	a, b := &tokens[0], &tokens[1]
 	switch {
 	case a.is(",") && b.is(","), a.is("(") && b.is(","):
 		return "a value is missing beside this comma"
@@ -32,8 +39,35 @@ func (d *Dialect) impossiblePair(a, b *token) string {
 		return "a comma stands before FROM"
 	case b.kind == endToken && a.isAny("=", "<>", "!=", "<", "<=", "||", "::"):
 		return "the query ends in an operator"
+	case a.isAny("where", "having", "and", "or", "when", "then") && endsValue(tokens[1:]) && !d.syntax.has(softKeywords):
+		return "nothing follows this " + upperASCII(a.text)
+	case a.is(")") && len(tokens) > 4 && b.isName() && tokens[2].is("as") && tokens[3].is("(") && tokens[4].isAny("select", "with"):
+		return "a comma is missing before the CTE " + b.text
 	}
 	return ""
+}
+
+// endsValue reports whether some tokens start with what can only follow a value.
+func endsValue(tokens []token) bool {
+	t := &tokens[0]
+	return t.kind == endToken || t.isAny(")", ";", "and", "or", "union") || t.isAny("group", "order") && tokens[1].is("by")
+}
+
+// unendedCase returns a CASE WHEN that no END closes, or nil.
+func unendedCase(tokens []token) *token {
+	var open []*token
+	for i := range tokens {
+		switch t := &tokens[i]; {
+		case t.is("case") && tokens[i+1].is("when") && i > 0 && !tokens[i-1].isAny(".", ":"):
+			open = append(open, t)
+		case t.is("end") && len(open) > 0:
+			open = open[:len(open)-1]
+		}
+	}
+	if len(open) == 0 {
+		return nil
+	}
+	return open[0]
 }
 
 // withinGrammar reports whether pg_query's verdict on some tokens is that of every PostgreSQL. They must be too few to

@@ -18,11 +18,13 @@ type Dialect struct {
 
 	// AliasInSelect is whether an item of the select list can read an earlier one by its alias.
 	AliasInSelect bool
-	// AliasInWhere and AliasInHaving are whether those clauses can. QUALIFY, GROUP BY and ORDER BY always can.
-	AliasInWhere, AliasInHaving bool
-	// GroupPrefersAlias and HavingPrefersAlias are whether an alias wins over an input column of the same name, in
-	// GROUP BY and in HAVING or QUALIFY. Unsure counts both.
-	GroupPrefersAlias, HavingPrefersAlias Verdict
+	// AliasInFrom, AliasInWhere and AliasInHaving are whether those clauses can. QUALIFY goes with HAVING.
+	AliasInFrom, AliasInWhere, AliasInHaving bool
+	// NoAliasInGroup and NoAliasInOrder are whether GROUP BY cannot, and whether an expression in ORDER BY cannot.
+	NoAliasInGroup, NoAliasInOrder bool
+	// GroupPrefersAlias is whether, in GROUP BY, an alias wins over an input column of the same name. Unless that is
+	// No, the name counts as both, as it does in HAVING, QUALIFY and ORDER BY.
+	GroupPrefersAlias Verdict
 
 	// StructFields is whether a.b can be the field b of the column a.
 	StructFields bool
@@ -36,6 +38,12 @@ type Dialect struct {
 	ImplicitLateral bool
 	// ImplicitRecursion is whether a CTE can read itself without RECURSIVE.
 	ImplicitRecursion bool
+	// RepeatsCTEs is whether one WITH clause may define a name twice.
+	RepeatsCTEs bool
+	// SubqueryAsRow is whether a subquery of several columns may stand for a struct.
+	SubqueryAsRow bool
+	// PlusJoins is whether + also joins texts or lists, so that the order of its operands counts.
+	PlusJoins bool
 	// SetsInSelect is whether a function in the select list can return many rows.
 	SetsInSelect bool
 	// UsingKeepsPlace is whether * leaves the columns of USING where the left side has them, rather than first.

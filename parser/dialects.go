@@ -29,7 +29,7 @@ func Lookup(name string) (*Dialect, error) {
 func dialects() []Dialect {
 	return []Dialect{{
 		Name:              "postgres",
-		GroupPrefersAlias: No, HavingPrefersAlias: No,
+		GroupPrefersAlias: No, NoAliasInOrder: true,
 		WholeRow: true, SetsInSelect: true, KeysGroup: true, NamesCalls: true,
 		FailsOnUnusedCTE: Yes, NullsSortHigh: Yes,
 		nameBytes: maxNameBytes, valuesPrefix: "column", valuesBase: 1,
@@ -38,7 +38,7 @@ func dialects() []Dialect {
 		Name: "duckdb", IgnoresCase: true,
 		AliasInSelect: true, AliasInWhere: true, AliasInHaving: true, GroupPrefersAlias: No,
 		StructFields: true, WholeRow: true, ImplicitLateral: true, SetsInSelect: true, UsingKeepsPlace: true,
-		RenamesDuplicates: true, KeepsSourceCase: true, FailsOnUnusedCTE: No, NullsSortHigh: No,
+		PlusJoins: true, RenamesDuplicates: true, KeepsSourceCase: true, FailsOnUnusedCTE: No, NullsSortHigh: No,
 		valuesPrefix: "col",
 		syntax: nestedComments | wideSpaces | escapeStrings | dollarQuotes | digitGroups | hashPositions | keepsCase |
 			asciiCase | freeOperators | doubleEquals | bracketLists | structLiterals | lambdas |
@@ -48,8 +48,8 @@ func dialects() []Dialect {
 	}, {
 		Name: "snowflake", SwapsCase: true,
 		AliasInSelect: true, AliasInWhere: true, AliasInHaving: true, GroupPrefersAlias: No,
-		ImplicitRecursion: true,
-		valuesPrefix:      "column", valuesBase: 1,
+		AliasInFrom: true, ImplicitRecursion: true, RepeatsCTEs: true,
+		valuesPrefix: "column", valuesBase: 1,
 		syntax: slashComments | backslashes | dollarQuotes | dollarPositions | identifierCalls |
 			variantPaths | bracketLists | lambdas | typedLambdas |
 			trailingCommas | selectTop | starModifiers | qualify | connectBy | minus |
@@ -62,30 +62,30 @@ func dialects() []Dialect {
 		valuesPrefix:  "column", valuesBase: 1,
 		syntax: hashComments | wideSpaces | backticks | backslashes | tripleQuotes | keepsCase |
 			bracketLists | angleTypes | typedConstructors | intervalExpressions | lambdas | chainedCalls |
-			trailingCommas | starModifiers | fromFirst | qualify |
+			trailingCommas | starModifiers | fromFirst | qualify | setQuantifiers |
 			tablePaths | commaJoins | bareJoins | timeTravel | pivots,
 	}, {
 		Name: "databricks", IgnoresCase: true,
 		AliasInSelect: true, AliasInHaving: true, GroupPrefersAlias: No,
-		StructFields: true, UnnestOpens: true, SetsInSelect: true,
+		StructFields: true, UnnestOpens: true, SetsInSelect: true, SubqueryAsRow: true,
 		NullsSortHigh: No,
 		valuesPrefix:  "col", valuesBase: 1,
 		syntax: nestedComments | continuedComments | wideSpaces | backticks | backslashes | dollarQuotes | digitNames |
-			keepsCase | identifierCalls | doubleEquals | sparkOperators | jsonPaths | angleTypes | lambdas | columnsBeforeCalls |
+			keepsCase | softKeywords | identifierCalls | doubleEquals | sparkOperators | jsonPaths | angleTypes | lambdas | columnsBeforeCalls |
 			namedTuples | starModifiers | fromFirst | qualify | minus | hiveClauses |
 			commaJoins | bareJoins | timeTravel | pivots,
 	}, {
 		Name: "redshift", IgnoresCase: true,
 		AliasInSelect: true, AliasInWhere: true, AliasInHaving: true, GroupPrefersAlias: No,
-		StructFields: true, PathsInFrom: true, NamesCalls: true,
+		StructFields: true, PathsInFrom: true, NamesCalls: true, PlusJoins: true,
 		NullsSortHigh: Yes,
 		nameBytes:     127, valuesPrefix: "column", valuesBase: 1,
 		syntax: nestedComments | backslashes | escapeStrings | dollarQuotes | freeOperators | convertCasts |
 			trailingCommas | selectTop | starModifiers | qualify | connectBy | minus | pivots,
 	}, {
 		Name: "trino", IgnoresCase: true,
-		GroupPrefersAlias: No, HavingPrefersAlias: No,
-		StructFields: true, UnnestOpens: true, UsingTakesColumns: true,
+		NoAliasInGroup: true,
+		StructFields:   true, UnnestOpens: true, UsingTakesColumns: true, SubqueryAsRow: true,
 		FailsOnUnusedCTE: Yes, NullsSortHigh: No,
 		valuesPrefix: "_col",
 		syntax:       dollarQuotes | digitGroups | angleTypes | lambdas | strictCommas | groupByAuto | timeTravel,

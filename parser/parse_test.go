@@ -41,7 +41,7 @@ func TestErrorOffsets(t *testing.T) {
 	for _, c := range []struct{ dialect, before, after string }{
 		{"postgres", "select 'éé', a b ", "c from t"},
 		{"snowflake", "select 'éé', v:a, f", "(a from t"},
-		{"duckdb", "select 'éé', {'a': 1} from t where ", "group by 1"},
+		{"duckdb", "select 'éé', {'a': 1} from t join u ", "group by 1"},
 		{"bigquery", "select 'éé' from ", ")"},
 		{"trino", "select a", "\u00a0from t"},
 		{"duckdb", "select a", "\x00, b"},

@@ -137,7 +137,9 @@ func (l *lowerer) setOperations() {
 		} else {
 			l.write(l.next().text)
 		}
-		_ = l.keep("all") || l.skip("distinct")
+		if !l.keep("all") && !l.skip("distinct") && l.syntax.has(setQuantifiers) && l.peek(-1).is("union") {
+			refuse(int(l.peek(-1).pos), "UNION needs ALL or DISTINCT")
+		}
 		byName := l.skip("by", "name") || l.skip("strict", "corresponding") || padded && l.skip("corresponding")
 		l.require(byName && !l.syntax.has(native) || !byName && !padded)
 		start := l.mark()

@@ -25,6 +25,7 @@ const (
 	hashPositions     // #1 is a column
 	keepsCase         // an unquoted name keeps its case
 	asciiCase         // only ASCII letters match in any case
+	softKeywords      // any keyword can be a name
 	identifierCalls   // IDENTIFIER('name')
 
 	freeOperators       // any run of symbols is an operator; int[]; a typed literal is a cast
@@ -57,6 +58,7 @@ const (
 	qualify        // QUALIFY
 	connectBy      // CONNECT BY
 	minus          // MINUS for EXCEPT
+	setQuantifiers // UNION needs ALL or DISTINCT
 	hiveClauses    // SORT BY, CLUSTER BY and DISTRIBUTE BY; PIVOT takes the joins before it
 
 	tablePaths      // `project.dataset.table`, my-project.dataset.table, SAFE.f()

@@ -22,6 +22,8 @@ type vocabulary struct {
 	slots map[string][]slot
 	// types maps an alias to its type's one spelling.
 	types map[string]string
+	// synonyms does the same for functions.
+	synonyms map[string]string
 }
 
 // wordClass is the set of roles that a word has.
@@ -55,6 +57,7 @@ func readVocabulary(dialect string) *vocabulary {
 		columns:   map[string][]string{},
 		slots:     map[string][]slot{},
 		types:     map[string]string{},
+		synonyms:  map[string]string{},
 	}
 	for _, name := range [...]string{"common", dialect} {
 		text, err := wordFiles.ReadFile("words/" + name + ".txt")
@@ -108,14 +111,21 @@ func (v *vocabulary) section(heading string) func(line string) {
 			each(func(name string) { v.columns[name] = strings.Fields(columns) })(names)
 		}
 	case "types":
-		return func(line string) {
-			spelling, aliases, _ := strings.Cut(line, " = ")
-			for alias := range strings.SplitSeq(aliases, ", ") {
-				v.types[alias] = spelling
-			}
-		}
+		return addAliases(v.types)
+	case "synonyms":
+		return addAliases(v.synonyms)
 	}
 	panic("unknown section " + heading)
+}
+
+// addAliases returns the function that reads lines of the form spelling = alias, alias.
+func addAliases(spellings map[string]string) func(line string) {
+	return func(line string) {
+		spelling, aliases, _ := strings.Cut(line, " = ")
+		for alias := range strings.SplitSeq(aliases, ", ") {
+			spellings[alias] = spelling
+		}
+	}
 }
 
 func (v *vocabulary) addSlot(entry string) {
