@@ -27,14 +27,15 @@ func (in *inputs) withHooks(rel *relation, config *manifest.Config) *relation {
 		}
 		text := digestTexts(hook.SQL)
 		if understood {
-			text = in.digestSQL(hook.SQL)
+			text = digestWords(hook.SQL, statements)
 		}
 		texts = append(texts, digest(hook.Key, text, digestTexts(hook.When)))
 		words = append(words, slices.Concat(statements...)...)
 		byName = byName && understood && !slices.ContainsFunc(statements, readsAnyColumn)
 		reshapes = reshapes || hook.Key == "post_hook" && (!understood || slices.ContainsFunc(statements, changesColumns))
+		spelled := spellingOf(statements, err)
 		for _, id := range in.node.Parents {
-			if parent := in.project.Node(id); in.parent(id) != nil && (!understood || !in.selected[id] || in.spells(hook.SQL, parent)) {
+			if parent := in.project.Node(id); in.parent(id) != nil && (!understood || !in.selected[id] || spelled.holds(parent)) {
 				parents = append(parents, in.parent(id).whole())
 			}
 		}

@@ -11,16 +11,14 @@ import (
 // stored accounts for how the materialization turns a query's result into a table, under each variant's config.
 func (in *inputs) stored(rel *relation, variants []*manifest.Variant) *relation {
 	var done []sum
-	for _, v := range variants {
-		config := in.config(v)
+	for _, config := range in.configs(variants) {
 		if !stateful(in.node, config) && in.this == nil {
 			continue
 		}
 		settings, _ := in.digestConfig(config, func(key string) bool { return !physical(key) })
 		settings = digest("stored", settings, digestTexts(in.node.Place, config.Materialized, config.CustomMaterialization))
-		deciding := in.decidingColumns(rel, config)
 		if key := digest("done", settings, digestTexts(config.UniqueKey...), digestTexts(config.Predicates...)); !slices.Contains(done, key) {
-			done, rel = append(done, key), dependingOn(rel, in.storageStep(config), settings, deciding...)
+			done, rel = append(done, key), dependingOn(rel, in.storageStep(config), settings, in.decidingColumns(rel, config)...)
 		}
 	}
 	if rel = in.withRowSettings(rel); len(done) == 0 {
