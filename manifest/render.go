@@ -2,11 +2,13 @@ package manifest
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/branch"
+	"github.com/sqlimpact/sqlimpact/internal/jinja"
 )
 
 // Render gives every rendering of a model, snapshot or test, for analysis. There is always at least one variant.
@@ -95,7 +97,7 @@ func (r *renderer) variant(node *definition, path *branch.Path) *Variant {
 // failureNote says why a render stopped, where dbt might go on.
 func (s *session) failureNote(err error) *Note {
 	note := s.node.errorNote(err)
-	if s.assumedAbsent != "" && certain(err) {
+	if failure, ok := errors.AsType[*jinja.Error](err); ok && failure.Kind == jinja.Runtime && s.assumedAbsent != "" {
 		return notef(note.File, note.Line, "it cannot be compiled until the warehouse has %s", s.assumedAbsent)
 	}
 	return note
