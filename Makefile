@@ -5,6 +5,7 @@ ARCHIVE = sqlimpact_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
 TESTFLAGS ?=
 BENCHFLAGS ?=
 EDITS ?= 10000
+FUZZTIME ?= 10m
 
 # Since macOS 15.4 the C library has strchrnul, which pg_query would define again.
 ifeq ($(shell uname -s),Darwin)
@@ -14,7 +15,7 @@ export CGO_CFLAGS := $(shell go env CGO_CFLAGS) -DHAVE_STRCHRNUL
 endif
 endif
 
-.PHONY: build install demo test lint bench oracle dist clean
+.PHONY: build install demo test lint fuzz bench oracle dist clean
 
 build:
 	go build -o bin/sqlimpact ./cmd/sqlimpact
@@ -28,10 +29,15 @@ demo: build
 test:
 	go test $(TESTFLAGS) ./...
 
+# It includes gofmt and go vet.
 lint:
-	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
-	go vet ./...
 	golangci-lint run ./...
+
+# Runs each fuzzer in turn. What one finds lands in its package's testdata, as a test.
+fuzz:
+	grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test $$(dirname $$file) -run - -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 # BENCHFLAGS='-dbt PATH' times dbt in the same run.
 bench:

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -81,7 +82,7 @@ func write(cmd *cobra.Command, destinations []destination, doc document) error {
 	for _, d := range destinations {
 		if d.file == "" {
 			out := bufio.NewWriter(cmd.OutOrStdout())
-			errs = append(errs, doc.Write(out, d.format, report.Style{Color: wantsColor(cmd.OutOrStdout())}), out.Flush())
+			errs = append(errs, doc.Write(out, d.format, styleOf(cmd.OutOrStdout())), out.Flush())
 			continue
 		}
 		var content bytes.Buffer
@@ -99,6 +100,12 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func wantsColor(w io.Writer) bool {
-	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+func styleOf(w io.Writer) report.Style {
+	if !isTerminal(w) {
+		return report.Style{}
+	}
+	// The terminal that pre-commit makes for a hook has no size.
+	const usualWidth = 120
+	width, _, _ := term.GetSize(int(w.(*os.File).Fd()))
+	return report.Style{Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", Width: cmp.Or(max(width, 0), usualWidth)}
 }

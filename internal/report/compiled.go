@@ -46,7 +46,7 @@ func (c Compiled) writeText(w io.Writer, style Style) error {
 			t.line(span{"-- " + model.Name, bold})
 		}
 		sql := strings.TrimSpace(model.SQL) + "\n"
-		if style.Color {
+		if style.Width > 0 {
 			// A pipe gets the exact text, but a terminal must not obey it.
 			sql = printableLines(sql)
 		}
@@ -57,6 +57,9 @@ func (c Compiled) writeText(w io.Writer, style Style) error {
 
 // printableLines is printable for text whose lines and tabs matter.
 func printableLines(text string) string {
+	if !strings.ContainsFunc(text, isUnprintable) {
+		return text
+	}
 	return joinEach(strings.Split(text, "\n"), "\n", func(line string) string {
 		return joinEach(strings.Split(line, "\t"), "\t", printable)
 	})

@@ -37,6 +37,8 @@ func CompiledFormats() []Format { return []Format{Text, JSON} }
 // Style says how the text format looks. The zero value suits a pipe.
 type Style struct {
 	Color bool
+	// Width is a terminal's, in characters. There, long cells are wrapped and long lists of models are cut short.
+	Width int
 }
 
 // Write writes the report in one of Formats.
@@ -74,7 +76,7 @@ func writeString(w io.Writer, text string) error {
 	return err
 }
 
-func writeJSON[T *Report | Lineage | Compiled | []codeQualityIssue](w io.Writer, document T) error {
+func writeJSON[T *Report | Compiled | []codeQualityIssue](w io.Writer, document T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

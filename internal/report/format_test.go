@@ -99,6 +99,16 @@ func TestColumnsAlignByWidthOnScreen(t *testing.T) {
 	}
 }
 
+func TestATerminalGetsWhatFitsIt(t *testing.T) {
+	onTerminal := func(r *Report) string {
+		return written(t, func(w *strings.Builder) error { return r.Write(w, Text, Style{Width: 50}) })
+	}
+	f := analysed()
+	f.Plan.Pruned[0].Why = "does not depend on products.cost, products.weight or products.colour"
+	wantAll(t, onTerminal(f.report()), "  prices  does not depend on products.cost,\n          products.weight or products.colour\n")
+	wantAll(t, onTerminal(large(200).report()), "Validate (150)", "\n  and 135 more: ")
+}
+
 func TestEveryPartOfAResultIsTold(t *testing.T) {
 	r := result("orders", validate.Different)
 	r.Rows, r.Volatile, r.Notes = compare.Rows{Base: 9, Head: 9, Changed: 2}, []string{"loaded_at"}, []string{"the key id is not unique"}

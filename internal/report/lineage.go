@@ -1,6 +1,8 @@
 package report
 
 import (
+	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -26,7 +28,7 @@ func (l Lineage) Write(w io.Writer, format Format, style Style) error {
 	case Text:
 		return l.writeText(w, style)
 	case JSON:
-		return writeJSON(w, l)
+		return l.writeJSON(w)
 	case Mermaid:
 		return writeString(w, l.diagram().mermaid(mermaidMaxVertices))
 	case DOT:
@@ -36,6 +38,30 @@ func (l Lineage) Write(w io.Writer, format Format, style Style) error {
 	default:
 		return unknownFormat(format)
 	}
+}
+
+// writeJSON gives each model a line. Indented whole, a large project's edges take longer to write than to find.
+func (l Lineage) writeJSON(w io.Writer) error {
+	text := []byte(`{"models": [`)
+	for i := range l.Models {
+		model, err := json.Marshal(&l.Models[i])
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			text = append(text, ',')
+		}
+		if _, err := w.Write(append(append(text, '\n'), model...)); err != nil {
+			return err
+		}
+		text = text[:0]
+	}
+	unknowns, err := json.Marshal(orEmpty(l.Unknowns))
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s\n], \"unknowns\": %s}\n", text, unknowns)
+	return err
 }
 
 // model gives the trace of the node that was asked for.

@@ -75,5 +75,5 @@ func TestCompiledTextIsSQL(t *testing.T) {
 	if want := "-- not exact: c.sql:1: c: runs a query\n-- a drop table b\nselect\t'\x1b'\n\n-- c\nselect 2\n"; piped != want {
 		t.Errorf("got %q, want %q", piped, want)
 	}
-	wantAll(t, written(t, func(w *strings.Builder) error { return c.Write(w, Text, Style{Color: true}) }), "select\t'\\x1b'\n")
+	wantAll(t, written(t, func(w *strings.Builder) error { return c.Write(w, Text, Style{Width: 80}) }), "select\t'\\x1b'\n")
 }

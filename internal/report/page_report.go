@@ -201,6 +201,10 @@ func diffLines(base, head string) []string {
 			lines = append(lines, sign+printableLines(strings.TrimSuffix(line, "\n")))
 		}
 	}
+	if base == head {
+		mark(" ", head)
+		return lines
+	}
 	done := 0
 	for _, edit := range udiff.Lines(base, head) {
 		mark(" ", base[done:edit.Start])

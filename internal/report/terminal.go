@@ -84,26 +84,52 @@ func (t *terminal) columns(indent string, rows [][]span) {
 	var line []span
 	for _, row := range rows {
 		line = line[:0]
-		pad := indent
-		for i, cell := range row {
-			if cell.text != "" {
-				line = append(line, span{text: pad}, cell)
-				pad = ""
+		// The line has reached end, and the next cell belongs at start.
+		start, end := len(indent), 0
+		for i, cell := range row[:len(row)-1] {
+			width := displayWidth(cell.text)
+			if width > 0 {
+				line, end = append(line, blank(start-end), cell), start+width
 			}
 			if widths[i] > 0 {
-				pad += strings.Repeat(" ", max(widths[i]-displayWidth(cell.text), 0)+gap)
+				start += max(widths[i], width) + gap
 			}
 		}
-		t.line(line...)
+		t.wrap(line, end, start, row[len(row)-1])
 	}
 }
 
-// columnWidths leaves out a cell that is far wider than its column's usual one, so that it pushes along only its own row.
+func blank(width int) span { return span{text: strings.Repeat(" ", width)} }
+
+// wrap finishes a line that has reached end with a cell that belongs at start, and goes on below it if that is too long.
+func (t *terminal) wrap(line []span, end, start int, cell span) {
+	const leastRoom = 24
+	if cell.text == "" {
+		t.line(line...)
+		return
+	}
+	room := t.style.Width - start
+	if room < leastRoom {
+		t.line(append(line, blank(start-end), cell)...)
+		return
+	}
+	for words := strings.Split(cell.text, " "); len(words) > 0; line, end = nil, 0 {
+		fit := 1
+		for fit < len(words) && displayWidth(strings.Join(words[:fit+1], " ")) <= room {
+			fit++
+		}
+		t.line(append(line, blank(start-end), span{strings.Join(words[:fit], " "), cell.ink})...)
+		words = words[fit:]
+	}
+}
+
+// columnWidths measures every column but the last. It leaves out a cell that is far wider than its column's usual one,
+// so that it pushes along only its own row.
 func columnWidths(rows [][]span) []int {
 	const slack = 24
 	var cells [][]int
 	for _, row := range rows {
-		for i, cell := range row {
+		for i, cell := range row[:len(row)-1] {
 			if i == len(cells) {
 				cells = append(cells, nil)
 			}

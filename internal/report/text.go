@@ -40,6 +40,18 @@ func (t *terminal) section(title string, rows [][]span) {
 	}
 }
 
+// models is a section with a row for each model. On a terminal, hundreds would push the edits out of view.
+func (t *terminal) models(title string, rows [][]span) {
+	const shown = 15
+	title += " (" + number(len(rows)) + ")"
+	if t.style.Width == 0 || len(rows) <= 2*shown {
+		t.section(title, rows)
+		return
+	}
+	t.section(title, rows[:shown])
+	t.line(span{indent + "and " + number(len(rows)-shown) + " more: a pipe or a file gets them all", dim})
+}
+
 func (r *Report) textEdits(t *terminal) {
 	inks := map[classify.Class]ink{classify.Breaking: red, classify.PartialBreaking: yellow, classify.NonBreaking: green}
 	var rows [][]span
@@ -52,11 +64,11 @@ func (r *Report) textEdits(t *terminal) {
 
 func (r *Report) textRadius(t *terminal) {
 	entryRow := func(entry classify.Entry) []span { return []span{{entry.Name, plain}, {entry.Why, dim}} }
-	t.section("Validate ("+number(len(r.Validate))+")", each(r.Validate, func(kept classify.Kept) []span {
+	t.models("Validate", each(r.Validate, func(kept classify.Kept) []span {
 		return []span{{kept.Name, bold}, {scopeText(kept), yellow}, {kept.Why, dim}}
 	}))
-	t.section("Build and test ("+number(len(r.Build))+")", each(r.Build, entryRow))
-	t.section("Pruned: proven unchanged ("+number(len(r.Pruned))+")", each(r.Pruned, entryRow))
+	t.models("Build and test", each(r.Build, entryRow))
+	t.models("Pruned: proven unchanged", each(r.Pruned, entryRow))
 }
 
 func (r *Report) textData(t *terminal) {
