@@ -41,7 +41,7 @@ func (r *resolver) call(n *parser.Node, s *scope) value {
 	}
 	if kind == parser.Aggregate {
 		r.checkPlace(name, n, s)
-		return r.aggregate(s, func() value { return r.invocation(name, n, s) }).noisyIf(r.picksAmongTies(name), tied)
+		return r.aggregate(s, ignoresRepeats(name, n), func() value { return r.invocation(name, n, s) }).noisyIf(r.picksAmongTies(name), tied)
 	}
 
 	if _, own := r.functions[name]; (name == "if" || name == "iff") && r.dialect.Func(name) == parser.Scalar && !own {
@@ -127,7 +127,7 @@ func (r *resolver) options(n *parser.Node, s *scope) value {
 }
 
 // aggregate evaluates a call over the rows of a group.
-func (r *resolver) aggregate(s *scope, call func() value) value {
+func (r *resolver) aggregate(s *scope, ignoresRepeats bool, call func() value) value {
 	rollup, own, outer := s.rollup, s.reads(), s.outer.allReads()
 	s.rollup = nil
 	if s.list != nil {
@@ -141,7 +141,17 @@ func (r *resolver) aggregate(s *scope, call func() value) value {
 	if s.reads() == own && s.outer.allReads() != outer {
 		r.doubt(-1, "an aggregate in a subquery reads only the outer query's columns")
 	}
-	return derive("aggregate", s.ungrouped, v).typed(v.sqlType)
+	input := s.ungrouped
+	if ignoresRepeats && s.repeated != nil {
+		input = s.repeated.unrepeated(v).sum()
+	}
+	return derive("aggregate", input, v).typed(v.sqlType)
+}
+
+// ignoresRepeats reports whether an aggregate gives the same, however often a row comes.
+func ignoresRepeats(name string, n *parser.Node) bool {
+	// Trino's max(e, n) lists the n largest.
+	return len(n.List("args")) == 1 && (name == "min" || name == "max" || name == "count" && n.Bool("agg_distinct"))
 }
 
 // expansion notes a call in the select list that can change the number of rows, as far as the cause does.

@@ -89,8 +89,14 @@ func (n naming) diff(old, current *relation) Difference {
 		d.Reordered = d.Reordered || j < last || a[i].name != b[j].name
 		taken[j], last = true, j
 	}
+	// spelled reports whether a column was among unknown ones that are now gone, as when a star becomes a list.
+	spelled := func(c column) bool {
+		var m match
+		(&table{relation: old}).find(c.name, n, &m)
+		return m.opens > 0 && m.best().sum == c.sum
+	}
 	for j := range b {
-		if !taken[j] && !n.among(unlisted, b[j].name) {
+		if !taken[j] && !n.among(unlisted, b[j].name) && (!slices.Contains(d.Removed, Rest) || !spelled(b[j])) {
 			d.Added = append(d.Added, b[j].name)
 		}
 	}

@@ -37,7 +37,7 @@ func (r *resolver) evaluate(n *parser.Node, s *scope) value {
 	case "FuncCall":
 		return r.call(n, s)
 	case "GroupingFunc", "JsonArrayAgg", "JsonObjectAgg":
-		return r.aggregate(s, func() value { return derive("window", s.rows.sum(), r.generic(n, s)) })
+		return r.aggregate(s, false, func() value { return derive("window", s.rows.sum(), r.generic(n, s)) })
 	case "SubLink":
 		return r.subquery(n, s)
 	case "SortBy":

@@ -74,6 +74,10 @@ func (r *resolver) group(n *parser.Node, s *scope) {
 			s.rows = s.rows.subset("all", g.keys...)
 		}
 	}
+	if len(g.sets) == 0 && input.preserved != nil && input.unrepeated(g.keys...).preserved == nil {
+		repeated := input
+		s.repeated = &repeated
+	}
 	s.rows.from = r.decide(input.from, "grouping", pos, height, append(g.keys, g.sets...)...)
 
 	if len(g.sets) > 0 {

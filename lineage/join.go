@@ -176,8 +176,13 @@ func leftJoin(left, right joined, evaluate func(left, right joined) condition) r
 	}
 	rightSide.label = unusedLabel(rightSide.label, a.factors)
 	right.tables.enter(rightSide)
-	a.keys, a.traits = nil, a.traits|matches.traits
-	return a.withFactors(rightSide.label)
+	result := a.withFactors(rightSide.label)
+	result.keys, result.traits, result.preserved = nil, a.traits|matches.traits, a.preserved
+	if a.preserved == nil {
+		preserved := a
+		result.preserved = &preserved
+	}
+	return result
 }
 
 // semiJoin filters one input by whether the other has a match.
@@ -188,7 +193,7 @@ func semiJoin(kind string, left, right joined, evaluate func(left, right joined)
 	return joined{tables: left.tables, rows: left.rows.where(test)}
 }
 
-// otherJoin is a join that no rewriting sees through, in which either input may be missing from a row.
+// otherJoin is a join that no rewriting sees through.
 func otherJoin(kind string, left, right joined, evaluate func(left, right joined) condition) rows {
 	inputs := []tables{left.tables, right.tables}
 	for i, ts := range inputs {
@@ -199,7 +204,12 @@ func otherJoin(kind string, left, right joined, evaluate func(left, right joined
 	result := left.rows.then(kind+" join", append([]value{{sum: right.rows.sum()}}, c.terms...)...)
 	for i, ts := range inputs {
 		ts.leave()
-		ts.enter(side{label: digest("input", result.core, number(i)), mode: sealed})
+		if i > 0 || kind != "asof left" {
+			ts.enter(side{label: digest("input", result.core, number(i)), mode: sealed})
+		}
+	}
+	if kind == "asof left" {
+		return left.rows // It finds one match at most, so it is a lookup.
 	}
 	return result
 }

@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -125,8 +126,39 @@ func (r *resolver) pivot(args []parser.Node, namesGiven int, pos int32, s *scope
 		}
 		return rel
 	}
+	if names := r.pivotNames(args, rel); names != nil {
+		for i, name := range names {
+			rel.columns = append(rel.columns, column{name: name, value: derive("cell", number(0), cells, listed[i].value), from: from, pos: pos})
+		}
+		return rel
+	}
 	rel.columns = append(rel.columns, newRest(derive("cells", cells.sum, entryValues(listed)...), from, cell))
 	return rel
+}
+
+var plainWord = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
+
+// pivotNames returns the names of the columns that PIVOT adds to its keys, or nil. Warehouses agree on them only for
+// one aggregate with no alias, over values that have an alias or are plain words.
+func (r *resolver) pivotNames(args []parser.Node, keys *relation) (names []string) {
+	aggregates, on, entries := args[0].List("args"), args[1].List("args"), args[2].List("args")
+	if len(aggregates) != 1 || aggregates[0].Func() == parser.As || len(on) != 1 || len(r.variant.Symbols) > 0 {
+		return nil
+	}
+	taken := tables{{relation: keys}}
+	for i := range entries {
+		node, name := unlabelled(&entries[i])
+		if word := literal(node); name == "" && strings.HasPrefix(node.Text, "s") && plainWord.MatchString(word) {
+			if name = word; r.dialect.PivotKeepsQuotes {
+				name = r.dialect.Ident("'"+word+"'", true)
+			}
+		}
+		if name == "" || r.names.among(names, name) || taken.has(name, r.names) {
+			return nil
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 func entryValues(entries []pivotEntry) []value {

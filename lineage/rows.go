@@ -15,6 +15,8 @@ type rows struct {
 	keys [][]value
 	// keysFrom are the IDs of the symbols that could give more keys, if their SQL were read.
 	keysFrom []string
+	// preserved is set after left joins. It is the rows on their left, each of which they keep at least once.
+	preserved *rows
 	// single is whether the core has exactly one row.
 	single bool
 	traits traits
@@ -99,10 +101,26 @@ func holds(values []value, wanted value) bool {
 // grouped returns one row for each combination of the values. DISTINCT and GROUP BY both come to this.
 func (r rows) grouped(by []value) rows {
 	by = valueSet(slices.DeleteFunc(slices.Clone(by), func(v value) bool { return v.is(constant) }))
-	if r.uniqueOn(by) {
+	if r = r.unrepeated(by...); r.uniqueOn(by) {
 		return r // Each row is a group of its own.
 	}
 	return r.then("group", by...).withKey(by...)
+}
+
+// unrepeated returns the rows without their last left joins, for a step that is blind to repeats and reads only the
+// given values. If one of those, or a filter, may read the joins, it returns the rows as they are.
+func (r rows) unrepeated(reads ...value) rows {
+	left := r.preserved
+	readsJoins := func(v value) bool {
+		onLeft := v.wrapped != nil && v.wrapped.side.mode == kept && slices.Contains(left.factors, v.wrapped.side.label)
+		return !onLeft && !v.is(constant) && !holds(left.filters, v)
+	}
+	if left == nil || slices.ContainsFunc(reads, readsJoins) || slices.ContainsFunc(r.filters, readsJoins) {
+		return r
+	}
+	result := left.where(r.filters...)
+	result.from = r.from
+	return result
 }
 
 // through returns the filters and keys as they read on the far side of a join.
@@ -138,6 +156,6 @@ func unusedLabel(label sum, used []sum) sum {
 
 func (r rows) withFactors(labels ...sum) rows {
 	r.factors = slices.Concat(r.factors, labels)
-	r.core, r.single = digestSet("join", r.factors), false
+	r.core, r.single, r.preserved = digestSet("join", r.factors), false, nil
 	return r
 }

@@ -19,6 +19,8 @@ type scope struct {
 	// rows are those at the step being evaluated, and ungrouped those that aggregates take.
 	rows      rows
 	ungrouped sum
+	// repeated is the ungrouped rows themselves, if they come from left joins that make no difference to the groups.
+	repeated *rows
 	// list is the select list, for its aliases. It is nil in FROM.
 	list   *selectList
 	clause clause

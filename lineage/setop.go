@@ -18,7 +18,7 @@ func (r *resolver) setOperation(n *parser.Node, left, right *relation) *relation
 		result.rows.from = r.decide(result.rows.from, kind, pos, height, compared...)
 	}
 	if !n.Bool("all") {
-		result.rows = r.distinct(result.rows, result.columns, kind, pos)
+		result.rows = r.distinct(result.rows, result.columns, "DISTINCT", pos)
 	}
 	return result
 }

@@ -50,6 +50,8 @@ type Dialect struct {
 	UsingKeepsPlace bool
 	// UsingTakesColumns is whether the columns of USING leave their tables, so that t.* lacks them.
 	UsingTakesColumns bool
+	// PivotKeepsQuotes is whether the column that PIVOT makes of a text has the quotes in its name.
+	PivotKeepsQuotes bool
 	// KeysGroup is whether grouping by a table's primary key lets its other columns be selected.
 	KeysGroup bool
 

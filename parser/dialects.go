@@ -48,7 +48,7 @@ func dialects() []Dialect {
 	}, {
 		Name: "snowflake", SwapsCase: true,
 		AliasInSelect: true, AliasInWhere: true, AliasInHaving: true, GroupPrefersAlias: No,
-		AliasInFrom: true, ImplicitRecursion: true, RepeatsCTEs: true,
+		AliasInFrom: true, ImplicitRecursion: true, RepeatsCTEs: true, PivotKeepsQuotes: true,
 		valuesPrefix: "column", valuesBase: 1,
 		syntax: slashComments | backslashes | dollarQuotes | dollarPositions | identifierCalls |
 			variantPaths | bracketLists | lambdas | typedLambdas |
