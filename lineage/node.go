@@ -219,7 +219,9 @@ func (in *inputs) variant(v *manifest.Variant, tree *parser.Node, parseErr error
 		if f.certain && isExactAt(v, int(f.pos)) {
 			m.failures = append(m.failures, failure{Note: note, conditions: v.Conditions, elsewhere: elsewhere})
 		}
-		if m.Unknown == nil {
+		if m.Unknown == nil && v.Approximate != nil && f.certain && !isExactAt(v, int(f.pos)) {
+			m.Unknown = v.Approximate // The fault may be only the stand-in's.
+		} else if m.Unknown == nil {
 			m.Unknown = &note
 		}
 	}
@@ -263,14 +265,6 @@ func (r *resolver) refuseDuplicates(columns []column) {
 
 var nameSets = sync.Pool{New: func() any { return map[string]bool{} }}
 
-// isExactAt reports whether the SQL around an offset is sure to be what a run would send.
-func isExactAt(v *manifest.Variant, offset int) bool {
-	const near = 24 // A parser can notice a stand-in's fault a word or two after it.
-	return !slices.ContainsFunc(v.Symbols, func(s manifest.Symbol) bool {
-		return s.Start < 0 || s.Start-near <= offset && offset <= s.End+near
-	})
-}
-
 // digestSQL fingerprints SQL by its words, so that comments and layout leave no trace.
 func (in *inputs) digestSQL(sql string) sum {
 	statements, err := in.dialect.Statements(sql)
@@ -292,23 +286,6 @@ func digestWords(sql string, statements [][]parser.Word) sum {
 	return digestTexts(words...)
 }
 
-// withSymbols makes the rows depend on the values of the run that no constant has accounted for.
-func (r *resolver) withSymbols(rel *relation) *relation {
-	var names []string
-	for i, symbol := range r.variant.Symbols {
-		if !r.symbolsPlaced[i] {
-			names = append(names, symbol.Name)
-		}
-	}
-	if len(names) == 0 {
-		return rel
-	}
-	result, symbols := *rel, constantValue(names...)
-	result.rows = rel.rows.subset("symbols", symbols)
-	result.rows.from = stepOver(rel.rows.from, "value that the run fills in", symbols.sum)
-	return &result
-}
-
 // withHiddenParents makes the rows depend on the parents that the SQL does not select from, if it could reach them
 // in another way: by a name in a string, or through a table or function that the project does not know.
 func (in *inputs) withHiddenParents(rel *relation, variants []*manifest.Variant) *relation {
@@ -321,10 +298,10 @@ func (in *inputs) withHiddenParents(rel *relation, variants []*manifest.Variant)
 	}
 	for _, id := range in.node.Parents {
 		parent := in.project.Node(id)
-		if in.selected[id] || parent == nil || in.parent(id) == nil {
+		if in.selected[id] && !slices.Contains(in.node.Implied, id) || parent == nil || in.parent(id) == nil {
 			continue
 		}
-		if in.reachesOutside || spelled(parent) {
+		if in.reachesOutside || slices.Contains(in.node.Implied, id) || spelled(parent) {
 			rel = dependingOn(rel, "dependency outside FROM", sum{}, in.parent(id).whole())
 		}
 	}

@@ -73,6 +73,9 @@ func (s *session) nodeAt(relation *dbtlib.Relation) *definition {
 // getRelation is adapter.get_relation. Whether a table exists belongs to the run.
 func (s *session) getRelation(state *jinja.State, args jinja.Args) (jinja.Value, error) {
 	if s.phase == parsing {
+		if sought := (Relation{text(args.Get(0, "database")), text(args.Get(1, "schema")), text(args.Get(2, "identifier"))}); sought.Identifier != "" {
+			s.sought = addNew(s.sought, sought)
+		}
 		return nil, nil
 	}
 	p := s.pkg.project

@@ -1,6 +1,9 @@
 package jinja
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // loop is the `loop` variable. It reads its source no further than it must, since a loop's condition can depend on
 // what its body has done, and a body can lengthen the list that it loops over.
@@ -21,7 +24,11 @@ func (*loop) TypeName() string { return "LoopContext" }
 func (s *State) runLoop(st *stmt, source Value, depth int) flow {
 	list, ok := source.(*List)
 	if !ok {
-		list = &List{s.loopItems(st, source)}
+		parts := 0
+		if st.target.kind == exprTuple {
+			parts = len(st.target.items)
+		}
+		list = &List{s.loopItems(source, parts)}
 	}
 	l := &loop{statement: st, template: s.template, scope: s.scope, source: list, depth: depth}
 	if st.recursive || st.condition != nil {
@@ -53,33 +60,38 @@ func (s *State) runLoop(st *stmt, source Value, depth int) flow {
 	return f
 }
 
-// loopItems is Items. A symbol whose default is empty would hide the loop's body, with the columns and relations that
-// it names, so a run that fills the symbol gets one turn, over a stand-in. A symbol with no default gets a first turn
-// and a last.
-func (s *State) loopItems(st *stmt, source Value) []Value {
+// loopItems is Items, but a symbol's first item stays a symbol, and stands for any that another run may give.
+// A symbol whose default is empty would hide the loop's body, with the columns and relations that it names, so a run
+// that fills the symbol gets one turn, over a stand-in. A symbol with no default gets a first turn and a last.
+// parts is the number of names that each item is unpacked into, or 0.
+func (s *State) loopItems(source Value, parts int) []Value {
 	items := s.Items(source)
-	switch symbol, ok := source.(*Symbol); {
+	symbol, ok := source.(*Symbol)
+	item := func(index string, value Value, madeUp bool) Value {
+		name := symbol.operandName() + index
+		if parts == 0 {
+			return &Symbol{name: name, value: value}
+		}
+		unpacked := slices.Repeat(Tuple{value}, parts)
+		if !madeUp {
+			unpacked = slices.Clone(s.Items(value))
+		}
+		for i, part := range unpacked {
+			unpacked[i] = &Symbol{name: name + "[" + strconv.Itoa(i) + "]", value: part}
+		}
+		return unpacked
+	}
+	switch {
 	case ok && symbol.standIn:
-		return []Value{standInItem(st, symbol, "[0]", String("item")), standInItem(st, symbol, "[1]", String("item2"))}
+		return []Value{item("[0]", String("item"), true), item("[1]", String("item2"), true)}
+	case ok && len(items) > 0 && !s.openWithin(items[0]).any():
+		return slices.Concat([]Value{item("[0]", items[0], false)}, items[1:])
 	case !ok || len(items) > 0 || !s.symbolTruth(symbol):
 		return items
 	case symbol.TypeName() == "range":
-		return []Value{standInItem(st, symbol, "[0]", Int(0))}
-	default:
-		return []Value{standInItem(st, symbol, "[0]", String("item"))}
+		return []Value{item("[0]", Int(0), true)}
 	}
-}
-
-// standInItem makes up an item of a symbol, in the shape that a loop unpacks.
-func standInItem(st *stmt, of *Symbol, index string, value Value) Value {
-	if st.target.kind != exprTuple {
-		return &Symbol{name: of.operandName() + index, value: value}
-	}
-	parts := make(Tuple, len(st.target.items))
-	for i := range parts {
-		parts[i] = &Symbol{name: of.operandName() + index + "[" + strconv.Itoa(i) + "]", value: value}
-	}
-	return parts
+	return []Value{item("[0]", String("item"), true)}
 }
 
 // item returns the loop's item at an index, or nil.

@@ -37,7 +37,7 @@ func listMethod(name string) builtin {
 		}, inPlace}
 	case "extend":
 		return builtin{func(s *State, self Value, args Args) Value {
-			self.(*List).Items = append(self.(*List).Items, s.Items(s.Need(args, 0, "iterable"))...)
+			self.(*List).Items = append(self.(*List).Items, s.loopItems(s.Need(args, 0, "iterable"), 0)...)
 			return nil
 		}, inPlace}
 	case "insert":

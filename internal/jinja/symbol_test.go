@@ -61,8 +61,8 @@ func TestSymbols(t *testing.T) {
 		// What every run agrees on is not asked.
 		{"{{ env is string }} {{ days is defined }} {{ env is none }} {{ 1 if 'a' ~ env }} {{ 'a' ~ env == 'b' }}", "True True False 1 False"},
 		// Any other use is told.
-		{"{% for c in cols %}{{ c }}{% endfor %}", "ab; consumed cols"},
-		{"{% for i in range(days) %}{{ i }}{% endfor %}", "012; consumed range(days)"},
+		{"{% for c in cols %}{{ c }}{% endfor %}", "«cols[0]=a»b; consumed cols"},
+		{"{% for i in range(days) %}{{ i }}{% endfor %}", "«range(days)[0]=0»12; consumed range(days)"},
 		{"{{ {env: 1} }}", "{'dev': 1}; consumed env"},
 		{"{% do cols.append('c') %}{{ cols | last }}", "«cols | last=c»; consumed cols"},
 		{"{{ days + 'a' }}", "error, certain: false"},
