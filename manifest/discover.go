@@ -110,8 +110,8 @@ func (d *definition) parse(quiet bool) *discovery {
 		s := d.newSession(parsing, path, d.below.with(d.above))
 		result := &outcome{}
 		if d.code != nil && !quiet {
-			if output, err := s.render(d.code); err == nil {
-				found.spelled = addNew(found.spelled, d.otherTables(output.Text)...)
+			if spelled, err := s.parsePass(); err == nil {
+				found.spelled = addNew(found.spelled, spelled...)
 			} else {
 				result.failure = d.errorNote(err)
 				found.cutShort = found.cutShort || path.Usual() || !certain(err)

@@ -173,7 +173,9 @@ type code struct {
 type parsedCode struct {
 	template *jinja.Template
 	mentions []jinja.Mention
-	err      error
+	// traits are those that the text alone shows.
+	traits traits
+	err    error
 }
 
 func (f *file) code() *code {
@@ -200,6 +202,9 @@ func (c *code) parse() parsedCode {
 		}
 		if parsed.err == nil {
 			parsed.mentions = parsed.template.Mentions()
+		}
+		if maySpellTable(c.text) {
+			parsed.traits = spellsTable
 		}
 		return parsed
 	})

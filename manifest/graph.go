@@ -9,13 +9,14 @@ import (
 	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
 )
 
+var nodeFields = []string{"name", "unique_id", "resource_type", "package_name", "fqn", "path", "original_file_path", "database",
+	"schema", "alias", "identifier", "source_name", "relation_name", "config", "tags", "meta", "description", "columns",
+	"depends_on", "refs", "sources", "version", "latest_version", "language", "raw_code", "access", "group",
+	"test_metadata", "column_name", "attached_node"}
+
 // record gives the node as templates see it in `model` and `graph`.
 func (d *definition) record(settings func() *layer) *record {
-	keys := []string{"name", "unique_id", "resource_type", "package_name", "fqn", "path", "original_file_path", "database",
-		"schema", "alias", "identifier", "source_name", "relation_name", "config", "tags", "meta", "description", "columns",
-		"depends_on", "refs", "sources", "version", "latest_version", "language", "raw_code", "access", "group",
-		"test_metadata", "column_name", "attached_node"}
-	return &record{keys, func(key string) jinja.Value {
+	return &record{nodeFields, func(key string) jinja.Value {
 		switch key {
 		case "config":
 			values := settings()

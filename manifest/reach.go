@@ -22,6 +22,7 @@ const (
 	isCustom   // holds a macro that is not dbt's own
 	reachesAll // picks a macro by a computed name
 	readsAllVars
+	spellsTable // may print a table's name without ref or source
 )
 
 // reach is all that a template can use, found without running it. It errs toward more.
@@ -73,11 +74,12 @@ func (u *uses) use(found *unit) {
 
 // reaches works out reaches for the nodes of one package, since a name's meaning depends on the node's package.
 type reaches struct {
-	pkg      *dbtPackage
-	direct   memo[*unit, *uses]
-	closures memo[*unit, *reach]
-	snippets memo[*code, *reach]
-	writers  memo[string, bool]
+	pkg       *dbtPackage
+	direct    memo[*unit, *uses]
+	closures  memo[*unit, *reach]
+	snippets  memo[*code, *reach]
+	writers   memo[string, bool]
+	mattering memo[[2]string, bool]
 	// allMacros and allVars stand for whatever a computed name can find.
 	allMacros, allVars *unit
 }
@@ -163,11 +165,16 @@ func (r *reaches) scan(of *unit) *uses {
 			r.follow(u, mention)
 		}
 		u.units = append(u.units, p.functionsIn(of.code.text)...)
+		u.traits |= of.code.parse().traits
 	} else {
 		u.implied = p.functionReads[of.name]
 	}
 	if of.name == "ref" || of.name == "source" {
-		u.traits &^= computes // An override passes on its caller's arguments.
+		// An override passes on its caller's arguments, and may return any name.
+		u.traits = u.traits&^computes | spellsTable
+	}
+	if of.setting != nil && maySpellTable(string(of.setting.AppendCanonical(nil))) {
+		u.traits |= spellsTable
 	}
 	if u.traits&reachesAll != 0 {
 		u.use(r.allMacros)

@@ -60,29 +60,31 @@ func (r reference) String() string {
 
 // resolve finds the node that a reference in one of the package's nodes means. It may be dormant or disabled.
 func (pkg *dbtPackage) resolve(target reference) *definition {
-	p := pkg.project
-	order := []*dbtPackage{p.root, pkg}
-	if p.root.file.Get("flags").Get("require_ref_searches_node_package_before_root").True() {
-		slices.Reverse(order)
-	}
-	rank := func(d *definition) int {
-		nearness := len(order)
-		if i := slices.Index(order, d.pkg); i >= 0 {
-			nearness = i
-		}
-		return int(d.state)*(len(order)+1) + nearness
-	}
 	var best *definition
-	for _, candidate := range p.named[reference{source: target.source, name: target.name}] {
+	for _, candidate := range pkg.project.named[reference{source: target.source, name: target.name}] {
 		if target.pkg != "" && candidate.Package != target.pkg ||
 			candidate.Version != target.version && (target.version != "" || !candidate.latest) {
 			continue
 		}
-		if best == nil || rank(candidate) < rank(best) {
+		if best == nil || pkg.rank(candidate) < pkg.rank(best) {
 			best = candidate
 		}
 	}
 	return best
+}
+
+// rank orders the definitions that one name can mean in the package's nodes. The lowest wins.
+func (pkg *dbtPackage) rank(d *definition) int {
+	root := pkg.project.root
+	order := []*dbtPackage{root, pkg}
+	if root.file.Get("flags").Get("require_ref_searches_node_package_before_root").True() {
+		slices.Reverse(order)
+	}
+	nearness := len(order)
+	if i := slices.Index(order, d.pkg); i >= 0 {
+		nearness = i
+	}
+	return int(d.state)*(len(order)+1) + nearness
 }
 
 // parentsOf gives the IDs of the nodes that some references mean.
@@ -235,6 +237,9 @@ func mentionsAny(text string, names []string) bool {
 
 // withQuoting applies a `quoting` setting.
 func withQuoting(policy dbtlib.Policy, setting jinja.Value) dbtlib.Policy {
+	if setting == nil {
+		return policy
+	}
 	for key, choice := range map[string]*bool{"database": &policy.Database, "project": &policy.Database,
 		"schema": &policy.Schema, "dataset": &policy.Schema, "identifier": &policy.Identifier} {
 		if value := member(setting, key); !unset(value) {

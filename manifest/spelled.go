@@ -67,15 +67,19 @@ func commentLength(sql string) int {
 func tablesAfter(sql string, keywords ...string) (tables []Relation) {
 	expected := false
 	for i := 0; i < len(sql); {
+		if sql[i] <= ' ' {
+			i++
+			continue
+		}
 		end := i
-		for end < len(sql) && (isWordByte(sql[end]) || sql[end] >= 0x80 || strings.IndexByte(".\"`$", sql[end]) >= 0 || expected && end > i && sql[end] == '-') {
+		for end < len(sql) && (inTableName[sql[end]] || expected && end > i && sql[end] == '-') {
 			end++
 		}
 		if end == i {
 			if sql[i] == '-' || sql[i] == '/' {
 				end += commentLength(sql[i:])
 			}
-			expected, i = expected && (sql[i] <= ' ' || end > i), max(end, i+1)
+			expected, i = expected && end > i, max(end, i+1)
 			continue
 		}
 		word := sql[i:end]
@@ -88,6 +92,13 @@ func tablesAfter(sql string, keywords ...string) (tables []Relation) {
 	return tables
 }
 
+var inTableName = func() (table [256]bool) {
+	for b := range table {
+		table[b] = isWordByte(byte(b)) || b >= 0x80 || strings.ContainsRune(".\"`$", rune(b))
+	}
+	return table
+}()
+
 var unquoted = strings.NewReplacer(`"`, "", "`", "")
 
 // places finds the nodes that a spelled-out name may mean. Its keys are identifiers in lower case.
@@ -98,7 +109,10 @@ func newPlaces(nodes []*definition) places {
 	for _, d := range nodes {
 		if d.Config.Materialized != "ephemeral" {
 			for _, identifier := range d.placeParts()[2] {
-				all[strings.ToLower(identifier)] = addNew(all[strings.ToLower(identifier)], d)
+				key := strings.ToLower(identifier)
+				if others := all[key]; len(others) == 0 || others[len(others)-1] != d {
+					all[key] = append(others, d)
+				}
 			}
 		}
 	}
@@ -115,14 +129,20 @@ func (d *definition) placeParts() [3][]string {
 // at lists the nodes that have a name in the default run or in another. A name without a database may be in any.
 func (all places) at(name Relation) (found []*definition) {
 	for _, d := range all[strings.ToLower(name.Identifier)] {
-		holds := func(names []string, name string) bool {
-			return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
-		}
-		if parts := d.placeParts(); (name.Database == "" || holds(parts[0], name.Database)) && holds(parts[1], name.Schema) {
+		if d.liesIn(name) {
 			found = append(found, d)
 		}
 	}
 	return found
+}
+
+// liesIn reports whether some run puts the node in the database and schema of a name.
+func (d *definition) liesIn(name Relation) bool {
+	holds := func(names []string, name string) bool {
+		return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+	}
+	parts := d.placeParts()
+	return holds(parts[1], name.Schema) && (name.Database == "" || holds(parts[0], name.Database))
 }
 
 // twinOf finds the seed or model that builds a source's table, in the default run or another.
@@ -130,8 +150,8 @@ func (all places) twinOf(source *definition) (twin *definition) {
 	if source.Kind != Source || source.External != "" {
 		return nil
 	}
-	for _, d := range all.at(source.Relation) {
-		if d.Kind != Source && (twin == nil || twin.Dormant) {
+	for _, d := range all[strings.ToLower(source.Relation.Identifier)] {
+		if d.Kind != Source && d.liesIn(source.Relation) && (twin == nil || twin.Dormant) {
 			twin = d
 		}
 	}
@@ -145,7 +165,7 @@ func (all places) spelledBy(d *definition) (found []*definition) {
 		for _, other := range all[strings.ToLower(name.Identifier)] {
 			// Production has another target.schema than this run, before the same custom part.
 			custom, prefixed := strings.CutPrefix(other.Relation.Schema, own+"_")
-			if other.Kind != Source && (slices.Contains(all.at(name), other) || name.Schema == own ||
+			if other.Kind != Source && (other.liesIn(name) || name.Schema == own ||
 				prefixed && strings.HasSuffix(strings.ToLower(name.Schema), "_"+strings.ToLower(custom))) {
 				found = append(found, other)
 			}
