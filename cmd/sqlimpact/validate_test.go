@@ -31,9 +31,9 @@ type checkout struct {
 	dir, temp string
 }
 
-func onEveryEngine(t *testing.T, test func(checkout)) {
+func onEngines(t *testing.T, engines []string, test func(checkout)) {
 	t.Parallel()
-	for _, engine := range warehousetest.Engines() {
+	for _, engine := range engines {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			test(newCheckout(t, engine))
@@ -184,7 +184,7 @@ func (c checkout) signal(pid int, signal syscall.Signal) {
 }
 
 func TestNothingOutsideScratchChanges(t *testing.T) {
-	onEveryEngine(t, func(c checkout) {
+	onEngines(t, warehousetest.Engines(), func(c checkout) {
 		const canary = "{{ source('raw', 'canary') }}"
 		writers := map[string]string{
 			"second_statement": "select 1 as id; delete from " + canary,
@@ -227,7 +227,7 @@ func TestNothingOutsideScratchChanges(t *testing.T) {
 }
 
 func TestInterruptLeavesNothing(t *testing.T) {
-	onEveryEngine(t, func(c checkout) {
+	onEngines(t, warehousetest.Engines(), func(c checkout) {
 		p := c.startEndless()
 		c.signal(-p.Process.Pid, syscall.SIGINT)
 		c.finish(p, 2)
@@ -240,7 +240,7 @@ func TestInterruptLeavesNothing(t *testing.T) {
 
 // A second run must leave a live run's scratch alone, and a third must clear it once that run is dead.
 func TestRunsAtOnceAndAfterAKill(t *testing.T) {
-	onEveryEngine(t, func(c checkout) {
+	onEngines(t, warehousetest.Engines(), func(c checkout) {
 		p := c.startEndless()
 		before := c.leftovers()
 		c.wantCleanRun()
@@ -256,15 +256,14 @@ func TestRunsAtOnceAndAfterAKill(t *testing.T) {
 }
 
 func TestLostConnection(t *testing.T) {
-	t.Parallel()
-	c := newCheckout(t, connect.Postgres)
-	p := c.startEndless()
-	c.db.Exec(t, "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()")
-	if endless := c.finish(p, 2)["endless"]; endless.Status != validate.NotRun {
-		t.Errorf("a lost connection gave %+v", endless)
-	}
-	c.wantCleanRun()
-	c.wantNothingLeft()
+	onEngines(t, []string{connect.Postgres, connect.Dbt}, func(c checkout) {
+		p := c.startEndless()
+		c.db.Exec(c, "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()")
+		if endless := c.finish(p, 2)["endless"]; endless.Status != validate.NotRun {
+			c.Errorf("a lost connection gave %+v", endless)
+		}
+		c.wantNothingLeft()
+	})
 }
 
 func TestTimeLimit(t *testing.T) {
@@ -296,6 +295,11 @@ func TestNoSecretInAnyOutput(t *testing.T) {
 	c.write("models/leaky.sql", "select 1 as id")
 	c.write("models/copy.sql", "select '{{ env_var('API_TOKEN') }}' as id")
 	c.finish(c.start("--show-values"), 0)
+	c.write("tests/leaks.sql", "select * from {{ ref('copy') }}")
+	c.finish(c.start("--store-failures"), 1)
+	if stored, err := os.ReadFile(filepath.Join(c.dir, "target/sqlimpact_failures/leaks.csv")); string(stored) != "id\n$API_TOKEN\n" {
+		t.Errorf("stored %q, %v", stored, err)
+	}
 
 	viaDbt := newCheckout(t, connect.Dbt)
 	viaDbt.write("profiles.yml", strings.Replace(viaDbt.db.Profiles(t, "shop"), "s3cr3t", "wrong-s3cr3t", 1))

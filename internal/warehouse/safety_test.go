@@ -3,27 +3,19 @@
 package warehouse_test
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
-	"os/signal"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/sqlimpact/sqlimpact/internal/warehouse"
 	"github.com/sqlimpact/sqlimpact/internal/warehouse/connect"
 	"github.com/sqlimpact/sqlimpact/internal/warehouse/warehousetest"
-	"github.com/sqlimpact/sqlimpact/parser"
 )
 
 var (
@@ -103,117 +95,6 @@ func TestInterrupt(t *testing.T) {
 	})
 }
 
-// victim is the variable that turns the tests' process into a run for a test to kill. It holds the options.
-const victim = "SQLIMPACT_TEST_VICTIM"
-
-func TestMain(m *testing.M) {
-	if os.Getenv(victim) == "" {
-		os.Exit(m.Run())
-	}
-	if err := runVictim(); err != nil {
-		fmt.Println(err)
-	}
-}
-
-// runVictim stores a table and prints it. Then it keeps busy until it is killed or interrupted, or its input closes.
-func runVictim() error {
-	var options connect.Options
-	err := json.Unmarshal([]byte(os.Getenv(victim)), &options)
-	if err != nil {
-		return err
-	}
-	if options.Dialect, err = parser.Lookup(options.Target.Adapter); err != nil {
-		return err
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		stop()
-	}()
-	w, err := connect.Open(ctx, options)
-	if err != nil {
-		return err
-	}
-	place := w.Place("orders")
-	if err := w.CreateTable(ctx, place, "select 'victim' as who"); err != nil {
-		return errors.Join(err, w.Close())
-	}
-	fmt.Println(w.SQL.Relation(place))
-	// Trino would go on with a dead client's query for minutes, at the cost of the other tests.
-	if w.SQL.Dialect == "postgres" {
-		_ = w.CreateTable(ctx, w.Place("slow"), endless(w.SQL.Dialect))
-	}
-	<-ctx.Done()
-	return w.Close()
-}
-
-// startVictim returns the process, its table, and its folder.
-func startVictim(t *testing.T, db *warehousetest.Database, options connect.Options) (command *exec.Cmd, table, dir string) {
-	t.Helper()
-	options.Dialect = nil
-	encoded, err := json.Marshal(options)
-	must(t, err)
-	command = exec.CommandContext(t.Context(), os.Args[0])
-	command.Env = append(os.Environ(), victim+"="+string(encoded))
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	_, err = command.StdinPipe()
-	must(t, err)
-	output, err := command.StdoutPipe()
-	must(t, err)
-	must(t, command.Start())
-	table, err = bufio.NewReader(output).ReadString('\n')
-	must(t, err)
-	run := regexp.MustCompile(`sqlimpact_\w{14}`).FindString(table)
-	if run == "" {
-		t.Fatalf("the victim said: %s", table)
-	}
-	if db.Options.Target.Adapter == "postgres" {
-		awaitEndless(t, db, "1")
-	}
-	dir = filepath.Join(os.TempDir(), run)
-	t.Cleanup(func() { _ = os.Remove(dir + ".lock") }) // a killed run's would stay for a day
-	return command, table, dir
-}
-
-func TestNextRunClearsAfterKill(t *testing.T) {
-	onEngines(t, warehousetest.Engines(), func(t *testing.T, db *warehousetest.Database) {
-		command, _, dir := startVictim(t, db, db.Options)
-		must(t, command.Process.Kill())
-		_ = command.Wait()
-		awaitEndless(t, db, "0")
-		if db.Options.Engine != connect.DuckDB && len(db.Scratch(t)) == 0 {
-			t.Fatal("the victim left nothing to clear")
-		}
-		open(t, db, db.Options).finish()
-		if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) {
-			t.Errorf("the victim's folder: %v", err)
-		}
-	})
-}
-
-// A terminal sends Ctrl-C to every process of the group, dbt included.
-func TestRunsAtOnceThenCtrlC(t *testing.T) {
-	onEngines(t, onServers, func(t *testing.T, db *warehousetest.Database) {
-		command, theirs, dir := startVictim(t, db, db.Options)
-		options := db.Options
-		if options.Engine != connect.Dbt {
-			options.Engine, options.Profile, options.DSN = "", nil, db.DSN
-		}
-		s := open(t, db, options)
-		s.expect("select who from "+s.table("orders", "select 'other' as who"), "other")
-		must(t, s.Close())
-		equal(t, "the first run's table", db.Query(t, "select who from "+theirs), "victim")
-
-		must(t, syscall.Kill(-command.Process.Pid, syscall.SIGINT))
-		must(t, command.Wait())
-		equal(t, "scratch", db.Scratch(t))
-		left, err := filepath.Glob(dir + "*")
-		must(t, err)
-		equal(t, "files", left)
-	})
-}
-
 // elsewhere names the scratch of a run that started on another machine.
 func elsewhere(age time.Duration, suffix string) string {
 	return fmt.Sprintf("sqlimpact_%07s%s", strconv.FormatInt(time.Now().Add(-age).Unix(), 36), "abcdefg_"+suffix)
@@ -234,12 +115,19 @@ func TestRunsOfOtherMachines(t *testing.T) {
 	})
 }
 
+// runFolder gives the folder that a run has on this machine.
+func runFolder(s session) string {
+	return filepath.Join(os.TempDir(), strings.TrimSuffix(s.Place("unused").Schema, "_1"))
+}
+
 func TestLiveRunOfAnotherMachine(t *testing.T) {
 	onEngines(t, []string{connect.Postgres}, func(t *testing.T, db *warehousetest.Database) {
-		_, theirs, dir := startVictim(t, db, db.Options)
-		must(t, errors.Join(os.Remove(dir), os.Remove(dir+".lock")))
+		live := open(t, db, db.Options)
+		theirs := live.table("orders", "select 'live' as who")
+		// Without its lock's file, only the server knows of the run.
+		must(t, os.Remove(runFolder(live)+".lock"))
 		must(t, open(t, db, db.Options).Close())
-		equal(t, "its table", db.Query(t, "select who from "+theirs), "victim")
+		equal(t, "its table", db.Query(t, "select who from "+theirs), "live")
 	})
 }
 
@@ -322,21 +210,6 @@ func TestFunctionsCannotWrite(t *testing.T) {
 	})
 }
 
-func TestLostConnection(t *testing.T) {
-	onEngines(t, onPostgres, func(t *testing.T, db *warehousetest.Database) {
-		s := open(t, db, db.Options)
-		s.table("done", "select 1 as a")
-		stopped := make(chan error)
-		go func() { stopped <- s.CreateTable(t.Context(), s.Place("slow"), endless(s.SQL.Dialect)) }()
-		awaitEndless(t, db, "1")
-		db.Exec(t, "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()")
-		if err := <-stopped; !errors.Is(err, warehouse.ErrUnavailable) {
-			t.Errorf("got %v, want unavailable", err)
-		}
-		s.finish()
-	})
-}
-
 func TestPasswordStaysHidden(t *testing.T) {
 	onEngines(t, onPostgres, func(t *testing.T, db *warehousetest.Database) {
 		hidden := func(err error, cause string) {
@@ -358,7 +231,7 @@ func TestPasswordStaysHidden(t *testing.T) {
 		s := open(t, db, options)
 		_, err = s.Query(t.Context(), "select cast("+s.SQL.String(warehousetest.Password)+" as integer)")
 		hidden(err, "*****")
-		files, err := filepath.Glob(filepath.Join(os.TempDir(), strings.TrimSuffix(s.Place("a").Schema, "_1"), "*.*"))
+		files, err := filepath.Glob(filepath.Join(runFolder(s), "*.*"))
 		must(t, err)
 		for _, file := range files {
 			if text, err := os.ReadFile(file); err != nil || strings.Contains(string(text), "s3cr3t") {
