@@ -71,7 +71,10 @@ func ReadProfile(search ProfileSearch) (*Profile, error) {
 			return nil, err
 		}
 		document := decode(file, content).yaml()
-		if document.fault != nil {
+		if document.fault != nil && strings.Contains(document.fault.Message, "unknown anchor") {
+			// The message would quote the value, which is most likely a password.
+			return nil, notef(file, 0, "broken YAML: a value starts with * and names no anchor; put it in quotes")
+		} else if document.fault != nil {
 			return nil, document.fault
 		}
 		if entry := document.root.Get(name); entry != nil {

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/sqlimpact/sqlimpact/internal/warehouse/connect"
 )
 
 // exitTrouble is the exit code when the job could not be done. A verdict gives the others.
@@ -26,7 +28,7 @@ func main() {
 	tuneHeap()
 
 	// The first signal cancels the work, so that scratch schemas are dropped. The second ends the process.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
 
 	err := newRootCommand().ExecuteContext(ctx)
@@ -37,7 +39,8 @@ func main() {
 		if ctx.Err() != nil {
 			err = errors.New("interrupted")
 		}
-		fmt.Fprintln(os.Stderr, "sqlimpact:", err)
+		// A DSN that was given in the wrong place is quoted back.
+		fmt.Fprintln(os.Stderr, "sqlimpact:", connect.SecretsIn(os.Args[1:]...).Redact(err.Error()))
 		os.Exit(exitTrouble)
 	}
 }

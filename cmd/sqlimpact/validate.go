@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -56,3 +58,16 @@ totals, and no row's values unless --show-values is given.`,
 	}
 	return cmd
 }
+
+// progressLine is a line on a terminal that is written over.
+type progressLine struct{ terminal io.Writer }
+
+func (p progressLine) show(done, total int, name string) {
+	p.clear()
+	fmt.Fprintf(p.terminal, "validating: %d of %d done", done, total)
+	if name != "" {
+		fmt.Fprintf(p.terminal, ", last %.48q", name)
+	}
+}
+
+func (p progressLine) clear() { fmt.Fprint(p.terminal, "\r\x1b[K") }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -88,7 +87,7 @@ func (f *engineFlags) options(cmd *cobra.Command, w *analysis.Workspace, target 
 	}
 	var err error
 	target = cmp.Or(target, os.Getenv("DBT_TARGET"))
-	if options.Target, where.Profile, err = readOutput(w, target, where); err != nil {
+	if options.Target, where.Profile, err = readOutput(w, target, where, options.Environment); err != nil {
 		return options, err
 	}
 	where.Target = options.Target
@@ -105,7 +104,7 @@ func (f *engineFlags) options(cmd *cobra.Command, w *analysis.Workspace, target 
 }
 
 // readOutput reads the profile's target. Its credentials can be missing when the flags say where to run.
-func readOutput(w *analysis.Workspace, name string, where connect.Options) (manifest.Target, *manifest.Connection, error) {
+func readOutput(w *analysis.Workspace, name string, where connect.Options, env *manifest.Environment) (manifest.Target, *manifest.Connection, error) {
 	elsewhere := where.DSN != "" || where.DataDir != "" || where.Engine == "duckdb"
 	if w.Profile == nil {
 		if elsewhere || errors.Is(w.ProfileErr, manifest.ErrNoProfile) {
@@ -113,7 +112,7 @@ func readOutput(w *analysis.Workspace, name string, where connect.Options) (mani
 		}
 		return manifest.Target{}, nil, w.ProfileErr
 	}
-	connection, err := w.Profile.Connection(name, manifest.NewEnvironment(os.LookupEnv))
+	connection, err := w.Profile.Connection(name, env)
 	if err == nil {
 		return connection.Target, connection, nil
 	}
@@ -161,16 +160,3 @@ func nearby(path string) string {
 	}
 	return path
 }
-
-// progressLine is a line on a terminal that is written over.
-type progressLine struct{ terminal io.Writer }
-
-func (p progressLine) show(done, total int, name string) {
-	p.clear()
-	fmt.Fprintf(p.terminal, "validating: %d of %d done", done, total)
-	if name != "" {
-		fmt.Fprintf(p.terminal, ", last %.48q", name)
-	}
-}
-
-func (p progressLine) clear() { fmt.Fprint(p.terminal, "\r\x1b[K") }

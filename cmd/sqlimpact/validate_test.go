@@ -101,7 +101,7 @@ func (c checkout) finish(p *process, codes ...int) map[string]validate.Result {
 	if code := p.ProcessState.ExitCode(); !slices.Contains(codes, code) {
 		c.Fatalf("exit code %d, want one of %v\n%s", code, codes, output)
 	}
-	if strings.Contains(output, "s3cr3t") || strings.Contains(output, "5ecret") {
+	if lower := strings.ToLower(output); strings.Contains(lower, "s3cr3t") || strings.Contains(lower, "5ecret") {
 		c.Errorf("a secret is in the output:\n%s", output)
 	}
 	var outcome validate.Outcome
@@ -288,8 +288,13 @@ func TestNoSecretInAnyOutput(t *testing.T) {
 	c.finish(c.start("--dsn", c.db.DSN), 0)
 	c.finish(c.start("--dsn", wrong.String()), 2)
 	c.finish(c.start("--dsn", strings.Replace(c.db.DSN, "sslmode=disable", "sslmode=sometimes", 1)), 2)
+	c.finish(c.start(wrong.String()), 2)
+	c.write("other/profiles.yml", "shop: {target: dev, outputs: {dev: {type: postgres, password: *s3cr3t }}}")
+	c.finish(c.start("--profiles-dir", "other", "--dialect", "postgres"), 2)
 
-	c.write("models/leaky.sql", "select cast('{{ env_var('API_TOKEN') }}' as integer) as id")
+	c.write("models/leaky.sql", "select cast('{{ env_var('API_TOKEN')[4:12] }}' as integer) as id")
+	c.finish(c.start(), 1)
+	c.write("models/leaky.sql", "select cast('{{ env_var('API_TOKEN') | upper }}' as integer) as id")
 	c.finish(c.start("--show-values"), 1)
 	c.finish(c.start("--dry-run"), 0)
 	c.write("models/leaky.sql", "select 1 as id")

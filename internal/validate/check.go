@@ -95,6 +95,10 @@ func (r *run) countRows(ctx context.Context, head compare.Table, result *Result)
 func (r *run) compareNode(ctx context.Context, s *subject, base, head compare.Table, result *Result) (err error) {
 	options := r.compareOptions(r.Models[s.Name])
 	options.Renames, options.Keys, options.Volatile = s.Renames, r.keys(s), r.volatile(s)
+	if s.role != RoleValidate {
+		// What was proven unchanged gets no allowance.
+		options.Threshold, options.Sample = 0, 0
+	}
 	suspects := s.suspects()
 	if !r.VerifyPruned {
 		options.Only = suspects
@@ -185,21 +189,4 @@ func (s *subject) leftOut(volatile []string) string {
 		}
 	}
 	return ""
-}
-
-func containsFold(list []string, name string) bool {
-	return slices.ContainsFunc(list, func(item string) bool { return strings.EqualFold(item, name) })
-}
-
-func overlap(a, b []string) bool {
-	return slices.ContainsFunc(a, func(name string) bool { return containsFold(b, name) })
-}
-
-// names lists a table's columns, as text that a message may quote.
-func names(t compare.Table) string {
-	var list strings.Builder
-	for _, column := range t.Columns {
-		list.WriteString(" " + column.Name)
-	}
-	return list.String()
 }

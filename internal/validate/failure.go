@@ -50,13 +50,24 @@ func wouldFail(format string, args ...any) error {
 // errRefused is SQL that is never sent.
 var errRefused = cannotRun("refused, since only a single query that reads is run")
 
-// queryError is an error of the database, with the user's SQL that caused it.
+// queryError is an error of the database, with the text of the user's that its message may quote.
 type queryError struct {
 	error
-	sql string
+	quotable string
 }
 
 func (e *queryError) Unwrap() error { return e.error }
+
+// quoting lets an error's message quote from a text. Nil stays nil.
+func quoting(err error, text string) error {
+	if err == nil {
+		return nil
+	}
+	if inner, ok := errors.AsType[*queryError](err); ok {
+		text += " " + inner.quotable
+	}
+	return &queryError{err, text}
+}
 
 // blameless reports whether an error says nothing about whether dbt could run the SQL.
 func blameless(err error) bool {

@@ -161,7 +161,7 @@ func (r *run) applyBatch(ctx context.Context, node *manifest.Node, stored, batch
 		err = r.w.Insert(ctx, after.relation, inserted, "select "+measure.Named(values)+" from "+newcomers)
 	}
 	if err != nil {
-		return compare.Table{}, compiled{sql: commas(key)}.explain(err)
+		return compare.Table{}, quoting(err, commas(key))
 	}
 	return after.columns()
 }

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/validate/compare"
 	"github.com/sqlimpact/sqlimpact/manifest"
@@ -66,5 +65,3 @@ func constrained(node *manifest.Node, constraint string) []string {
 	}
 	return columns
 }
-
-func commas(items []string) string { return strings.Join(items, ", ") }

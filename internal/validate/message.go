@@ -26,7 +26,7 @@ func (r *run) explain(err error, known string) string {
 		return message
 	}
 	if query, ok := errors.AsType[*queryError](err); ok {
-		known += query.sql
+		known += query.quotable
 	}
 	return hideValues(message, known+names)
 }
@@ -38,8 +38,9 @@ func (r *run) redact(text string) string {
 	used := r.Environment.Used()
 	longestFirst := slices.SortedFunc(maps.Keys(used), func(a, b string) int { return cmp.Or(len(used[b])-len(used[a]), strings.Compare(a, b)) })
 	for _, name := range longestFirst {
-		if len(used[name]) >= shortest {
-			text = strings.ReplaceAll(text, used[name], "$"+name)
+		if len(used[name]) >= shortest && strings.Contains(strings.ToLower(text), strings.ToLower(used[name])) {
+			value := regexp.MustCompile("(?i)" + regexp.QuoteMeta(strings.ToValidUTF8(used[name], "")))
+			text = value.ReplaceAllLiteralString(text, "$"+name)
 		}
 	}
 	return r.w.Redact(text)

@@ -36,7 +36,8 @@ type Status string
 const (
 	// Same means that both sides were built and hold the same data, added columns aside.
 	Same Status = "same"
-	// Different means that rows, values or existing columns differ by more than the threshold.
+	// Different means that rows, values or existing columns differ by more than the threshold, or will after the next
+	// run over stored rows.
 	Different Status = "different"
 	// Built means that head is there and its tests ran, with nothing to compare it with, or that the comparison
 	// found no difference but left a part of the edit out. Message then says which.
@@ -69,7 +70,7 @@ type Result struct {
 	Name   string `json:"name"`
 	Role   Role   `json:"role"`
 	Status Status `json:"status"`
-	// Message is the cause of Failed and NotRun, or why a node to validate is only Built.
+	// Message is the cause of Failed and NotRun, or why a node whose builds are equal is not Same.
 	Message string `json:"message,omitempty"`
 	// Blocker names the failed node upstream that kept this one from running.
 	Blocker string `json:"blocker,omitempty"`
@@ -86,6 +87,9 @@ type Result struct {
 	// Incremental and Snapshot are what head does to a table that base built.
 	Incremental *Incremental `json:"incremental,omitempty"`
 	Snapshot    *Snapshot    `json:"snapshot,omitempty"`
+
+	// cutShort is whether that run met the time limit or lost its connection.
+	cutShort bool
 }
 
 // Noise is how two builds of base differ, through ties or volatile calls.

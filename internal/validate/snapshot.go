@@ -37,7 +37,7 @@ func (r *run) buildSnapshot(ctx context.Context, node *manifest.Node, t *table, 
 		items = append(items, sql.Cast("'False'", sql.TextType)+" as "+metaColumn(config, "dbt_is_deleted"))
 	}
 	err := r.w.CreateTable(ctx, t.relation, "select "+commas(items)+" from (\n"+query+"\n) t")
-	return compiled{sql: query + commas(items)}.explain(err)
+	return quoting(err, commas(items))
 }
 
 // runSnapshot works out what head's rows do to a history in which each of base's rows is open.
@@ -79,7 +79,7 @@ func (r *run) runSnapshot(ctx context.Context, node *manifest.Node, history, hea
 		func() error { return r.tryTypes(ctx, node, history, head, pairs) },
 	)
 	if err != nil {
-		return compiled{sql: commas(key)}.explain(err)
+		return quoting(err, commas(key))
 	}
 	out.Current, out.DuplicateKeys, out.NullKeys = before.Rows, after.Repeats(), after.Nulls
 	out.Inserted, out.Deleted = after.Distinct-matched+after.Nulls, before.Distinct-matched

@@ -2,11 +2,13 @@ package validate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/validate/compare"
+	"github.com/sqlimpact/sqlimpact/internal/warehouse"
 	"github.com/sqlimpact/sqlimpact/manifest"
 )
 
@@ -48,15 +50,19 @@ func (r *run) checkStoredRows(ctx context.Context, s *subject, head compare.Tabl
 	default:
 		*status, *message = Failed, "the run would fail: "+r.explain(err, names(stored)+names(head))
 	}
-	if result.Status != Same || s.role != RoleValidate {
-		return
+	result.cutShort = errors.Is(err, warehouse.ErrTimeout) || errors.Is(err, warehouse.ErrUnavailable)
+	if result.Status == Same && s.role == RoleValidate {
+		r.qualifySame(ctx, s, before, head, *status, result)
 	}
+}
 
-	// Equal fresh builds are not enough to call the node the same.
+// qualifySame lowers the status of a node whose fresh builds are equal, if its later runs may not be. next is the status
+// of the run over its stored rows.
+func (r *run) qualifySame(ctx context.Context, s *subject, before copyOf, head compare.Table, next Status, result *Result) {
 	const equal = "a fresh build gives the same data, but "
 	edited := r.laterRuns(copyOf{r.base, s.Base}) != r.laterRuns(copyOf{r.head, s.Head})
 	switch {
-	case *status == Failed:
+	case next == Failed:
 		result.Status, result.Message = Built, equal+"the next run would fail"
 	case result.Snapshot != nil && result.Snapshot.NewVersions > 0 && result.Snapshot.DuplicateKeys == 0,
 		result.Incremental != nil && edited && r.strays(ctx, s, before, head, result.Incremental):

@@ -104,7 +104,7 @@ func (r *run) expected(ctx context.Context, model *manifest.Node, fixture manife
 
 func (r *run) sqlFixture(ctx context.Context, node *manifest.Node, fixture manifest.Fixture) (*table, error) {
 	t, err := r.store(ctx, node, fixture.SQL)
-	return t, compiled{sql: fixture.SQL}.explain(err)
+	return t, quoting(err, fixture.SQL)
 }
 
 // rowFixture stores rows in a table like another. Columns that the fixture leaves out are null.
@@ -138,7 +138,7 @@ func (r *run) rowFixture(ctx context.Context, node *manifest.Node, fixture manif
 	}
 	query := strings.Join(selects, "\nunion all ")
 	t, err := r.store(ctx, node, query)
-	return t, compiled{sql: query}.explain(err)
+	return t, quoting(err, query)
 }
 
 func missingColumn(fixture manifest.Fixture, name string, node *manifest.Node) error {

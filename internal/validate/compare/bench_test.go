@@ -67,36 +67,50 @@ func BenchmarkTables(b *testing.B) {
 			_, err := w.Query(b.Context(), byHand)
 			check(b, err)
 
-			var join, ours time.Duration
+			var join, ours cost
 			for b.Loop() {
-				start := time.Now()
-				_, err := w.Query(b.Context(), byHand)
-				check(b, err)
-				join += time.Since(start)
-
-				start = time.Now()
-				diff, err := compare.Tables(b.Context(), w, base, head, compare.Options{Keys: byID, Tolerance: 1e-9})
-				check(b, err)
-				ours += time.Since(start)
-				if diff.Rows.Changed != int64(*benchRows/100) {
-					b.Fatalf("got %+v", diff.Rows)
+				join.add(b, func() error { _, err := w.Query(b.Context(), byHand); return err })
+				var diff compare.Diff
+				ours.add(b, func() (err error) {
+					diff, err = compare.Tables(b.Context(), w, base, head, compare.Options{Keys: byID, Tolerance: 1e-9})
+					return err
+				})
+				if diff.Rows.Changed != int64(*benchRows/100) || len(diff.Profiles) != 1 {
+					b.Fatalf("got %+v", diff)
 				}
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(join.Seconds()/float64(b.N), "join-s")
-			b.ReportMetric(ours.Seconds()/float64(b.N), "compare-s")
-			b.ReportMetric(float64(ours)/float64(join), "ratio")
+			b.ReportMetric(join.wall.Seconds()/float64(b.N), "join-s")
+			b.ReportMetric(ours.wall.Seconds()/float64(b.N), "compare-s")
+			b.ReportMetric(float64(ours.wall)/float64(join.wall), "ratio")
+			if engine == connect.DuckDB {
+				b.ReportMetric(float64(ours.cpu)/float64(join.cpu), "cpu-ratio")
+			}
 			b.ReportMetric(peakMegabytes(b), "process-peak-MB")
 		})
 	}
 }
 
+// cost is the time that some work took on the clock, and on the processor in this process.
+type cost struct{ wall, cpu time.Duration }
+
+func (c *cost) add(b *testing.B, work func() error) {
+	start, before := time.Now(), usage(b)
+	check(b, work())
+	after := usage(b)
+	c.wall += time.Since(start)
+	c.cpu += time.Duration(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano())
+}
+
+func usage(b *testing.B) (used syscall.Rusage) {
+	check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &used))
+	return used
+}
+
 // peakMegabytes covers the process's whole life, so it tells about one engine only when that runs alone.
 func peakMegabytes(b *testing.B) float64 {
-	var usage syscall.Rusage
-	check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	if runtime.GOOS == "darwin" {
-		return float64(usage.Maxrss) / (1 << 20)
+		return float64(usage(b).Maxrss) / (1 << 20)
 	}
-	return float64(usage.Maxrss) / (1 << 10)
+	return float64(usage(b).Maxrss) / (1 << 10)
 }

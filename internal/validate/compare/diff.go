@@ -11,7 +11,7 @@ type Diff struct {
 	Rows    Rows   `json:"rows"`
 	// Columns lists the columns that differ.
 	Columns []Column `json:"columns"`
-	// Volatile names the columns that hold a random value or the clock, which are not compared.
+	// Volatile names the columns that hold a random value, which are not compared.
 	Volatile []string       `json:"volatile"`
 	Schema   []SchemaChange `json:"schema"`
 	// Aggregates lists those that differ, over the whole table first and then by group.

@@ -26,6 +26,16 @@ func (o Options) secrets() warehouse.Secrets {
 	return secrets
 }
 
+// SecretsIn finds the credentials in those of some texts that are URLs.
+func SecretsIn(texts ...string) (secrets warehouse.Secrets) {
+	for _, text := range texts {
+		if strings.Contains(text, "://") {
+			secrets = append(secrets, secretsIn(text)...)
+		}
+	}
+	return secrets
+}
+
 // sensitive reports whether the name of a setting suggests a credential.
 func sensitive(key string) bool {
 	key = strings.ToLower(key[strings.LastIndex(key, ".")+1:])
