@@ -25,7 +25,7 @@ const (
 	// Password is that of the owner on the PostgreSQL server. It needs escaping wherever it is written.
 	Password = "s3cr3t p@ss/'{{word"
 
-	startLimit = 3 * time.Minute
+	startLimit = 8 * time.Minute
 	// nobody runs PostgreSQL when the tests run as root, which it refuses.
 	nobody = 65534
 )
