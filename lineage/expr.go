@@ -159,14 +159,6 @@ func (r *resolver) constant(n *parser.Node) value {
 	return v
 }
 
-// literalLength measures the literal that starts some SQL. It may fall short, which only costs precision.
-func literalLength(sql string) int {
-	if strings.HasPrefix(sql, "'") || strings.HasPrefix(sql, `"`) {
-		return strings.IndexByte(sql[1:], sql[0]) + 2
-	}
-	return len(sql) - len(strings.TrimLeft(sql, "-0123456789."))
-}
-
 // binaryParts returns the parts of an expression with a plain operator between two operands.
 func binaryParts(n *parser.Node) (operator string, left, right *parser.Node) {
 	if name := n.List("name"); n.Is("A_Expr") && n.Str("kind") == "AEXPR_OP" && len(name) == 1 && n.Get("lexpr") != nil {

@@ -104,6 +104,9 @@ func (r *resolver) columnRef(n *parser.Node, s *scope) column {
 	if c.varies() {
 		r.absence(c, n.Pos)
 	}
+	if len(r.variant.Symbols) > 0 && found && s.outer == nil {
+		return r.namedByTheRun(c, int(n.Pos), s)
+	}
 	return c
 }
 

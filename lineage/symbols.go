@@ -3,6 +3,7 @@ package lineage
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/sqlimpact/sqlimpact/manifest"
 	"github.com/sqlimpact/sqlimpact/parser"
@@ -11,6 +12,41 @@ import (
 // A var or an environment variable that the run sets is rendered with its default. Another run's value is taken to be
 // the same kind of SQL: a literal stays a literal, and the name of an alias, a table or a function stays one. Anything
 // else may name any column.
+
+// literalLength measures the literal that starts some SQL. It may fall short, which only costs precision.
+func literalLength(sql string) int {
+	if strings.HasPrefix(sql, "'") || strings.HasPrefix(sql, `"`) {
+		return strings.IndexByte(sql[1:], sql[0]) + 2
+	}
+	for _, printed := range []string{"True", "False"} { // As Jinja prints them, unlike SQL that a var holds as text.
+		if strings.HasPrefix(sql, printed) {
+			return len(printed)
+		}
+	}
+	return len(sql) - len(strings.TrimLeft(sql, "-0123456789."))
+}
+
+// namedByTheRun makes a column whose name the run fills in depend on every column that another run could name there.
+func (r *resolver) namedByTheRun(c column, pos int, s *scope) column {
+	sql, symbols := r.variant.SQL, r.variant.Symbols
+	if pos < 0 || pos > len(sql) {
+		return c
+	}
+	end := len(sql) - len(strings.TrimLeftFunc(sql[pos:], func(c rune) bool {
+		return unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune("_.\"`", c)
+	}))
+	for i, symbol := range symbols {
+		// A loop's first item stands for the others too, which are other columns of the result.
+		isItem := func(other manifest.Symbol) bool { return other.Start < 0 && strings.Contains(symbol.Name, other.Name) }
+		if symbol.Start < pos || symbol.End > end || !manifest.IsInput(symbol.Name) || slices.ContainsFunc(symbols, isItem) {
+			continue
+		}
+		all := bundle(append(r.expand(s.tables, nil), c), true)
+		c.value, c.from = derive("named by the run", digestTexts(symbol.Name), all.value), all.from
+		r.symbolsPlaced[i] = true
+	}
+	return c
+}
 
 // withSymbols makes the rows depend on the values of the run that no expression has accounted for.
 func (r *resolver) withSymbols(rel *relation) *relation {
