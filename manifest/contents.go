@@ -64,7 +64,16 @@ func (p *Project) readContents() ([]*entry, error) {
 		}
 		entries = append(entries, listed...)
 	}
-	inParallel(entries, (*entry).read)
+	// A YAML file takes many times longer than any other, so one that came last would leave a core idle.
+	var slow, quick []*entry
+	for _, each := range entries {
+		if each.role == propertiesRole {
+			slow = append(slow, each)
+		} else {
+			quick = append(quick, each)
+		}
+	}
+	inParallel(append(slow, quick...), (*entry).read)
 	for _, each := range entries {
 		switch each.role {
 		case "macro":

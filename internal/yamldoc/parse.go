@@ -30,13 +30,6 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cau
 
 // Parse reads a document. An empty one gives nil. The error is an *Error.
 func Parse(text string) (*Node, error) {
-	if root, ok := parseQuickly(text); ok {
-		return root, nil
-	}
-	return parseFully(text)
-}
-
-func parseFully(text string) (*Node, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var document, next yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {

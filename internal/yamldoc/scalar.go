@@ -23,7 +23,7 @@ func plainKind(text string) Kind {
 	if _, ok := parseBool(text); ok {
 		return Bool
 	}
-	if !strings.Contains("+-.0123456789", text[:1]) {
+	if strings.IndexByte("+-.0123456789", text[0]) < 0 {
 		return String
 	}
 	if _, ok := parseInt(text); ok {

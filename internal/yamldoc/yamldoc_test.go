@@ -3,9 +3,6 @@ package yamldoc
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -80,40 +77,17 @@ func TestFromJSON(t *testing.T) {
 	}
 }
 
-// agree checks that the quick reader gives the library's answer or none, and reports which.
-func agree(t *testing.T, text string) bool {
-	t.Helper()
-	quick, ok := parseQuickly(text)
-	if !ok {
-		return false
-	}
-	if full, err := parseFully(text); err != nil || show(quick, true) != show(full, true) {
-		t.Fatalf("%.300q:\nquick   %.2000s\nlibrary %.2000s, %v", text, show(quick, true), show(full, true), err)
-	}
-	return true
-}
-
-func FuzzQuick(f *testing.F) {
+func FuzzParse(f *testing.F) {
 	for text := range documents {
 		f.Add(text)
 	}
-	f.Fuzz(func(t *testing.T, text string) { agree(t, text) })
-}
-
-func TestQuickOnFolder(t *testing.T) {
-	folder := os.Getenv("SQLIMPACT_PROJECT")
-	if folder == "" {
-		t.Skip("set SQLIMPACT_PROJECT to compare the two readers on every YAML file of a folder")
-	}
-	counts := map[bool]int{}
-	err := filepath.WalkDir(folder, func(name string, _ fs.DirEntry, err error) error {
-		if content, unread := os.ReadFile(name); unread == nil && filepath.Ext(name) == ".yml" {
-			counts[agree(t, string(content))]++
+	f.Fuzz(func(t *testing.T, text string) {
+		root, err := Parse(text)
+		if _, explained := errors.AsType[*Error](err); err != nil && !explained {
+			t.Fatalf("%q gives an error with no place: %v", text, err)
 		}
-		return err
+		if err == nil && root.Is(Map) && len(root.Keys) != len(root.Items) {
+			t.Fatalf("%q gives %d keys and %d values", text, len(root.Keys), len(root.Items))
+		}
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Logf("%d files read quickly, %d left to the library", counts[true], counts[false])
 }
