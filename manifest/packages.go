@@ -215,7 +215,7 @@ func (p *Project) addInstalled(required []requirement) error {
 	if inside {
 		entries, _ = fs.ReadDir(files.FS, dir) // What is not there is reported as missing.
 	}
-	var unclaimed []string
+	var installed []*dbtPackage
 	for _, entry := range entries {
 		if p.byName[entry.Name()] != nil {
 			continue
@@ -236,21 +236,35 @@ func (p *Project) addInstalled(required []requirement) error {
 		}
 		pkg.version = versionOf(pkg.name, required)
 		pkg.stale = pkg.version != versionOf(pkg.name, current)
-		if !slices.ContainsFunc(required, func(r requirement) bool { return r.provides(pkg.name) }) {
-			unclaimed = append(unclaimed, pkg.name)
-		}
+		installed = append(installed, pkg)
 	}
-	for _, each := range required {
-		if !slices.ContainsFunc(p.packages, func(pkg *dbtPackage) bool { return each.provides(pkg.name) }) {
-			p.missing = append(p.missing, each)
-		}
-	}
-	// A project's name need not follow from its address. With a folder for each, and `dbt deps` installing all or
-	// none, nothing is missing.
-	if len(unclaimed) >= len(p.missing) && !slices.ContainsFunc(p.missing, requirement.macrosOnly) {
+	p.missing = slices.DeleteFunc(slices.Clone(required), func(r requirement) bool {
+		return slices.ContainsFunc(p.packages, func(pkg *dbtPackage) bool { return r.provides(pkg.name) })
+	})
+	if len(p.missing) > 0 && underOtherNames(p.missing, current, installed) {
 		p.missing = nil
 	}
 	return nil
+}
+
+// underOtherNames reports whether some requirements that no package answers to are installed all the same, since a
+// project's name need not follow from its address. The work tree must ask for each, and have a folder for each that
+// nothing else accounts for.
+func underOtherNames(unmet, current []requirement, installed []*dbtPackage) bool {
+	if slices.ContainsFunc(unmet, func(r requirement) bool {
+		return r.macrosOnly() || !slices.ContainsFunc(current, func(other requirement) bool { return other.name == r.name })
+	}) {
+		return false
+	}
+	asked := slices.Clone(current)
+	for _, pkg := range installed {
+		own, _ := pkg.requirements(false) // A list that does not read asks for nothing.
+		asked = append(asked, own...)
+	}
+	spare := slices.DeleteFunc(slices.Clone(installed), func(pkg *dbtPackage) bool {
+		return requirement{name: pkg.name}.macrosOnly() || slices.ContainsFunc(asked, func(r requirement) bool { return r.provides(pkg.name) })
+	})
+	return len(spare) >= len(unmet)
 }
 
 // macrosOnly reports whether the package is a well-known one that holds no model.
@@ -259,9 +273,11 @@ func (r requirement) macrosOnly() bool {
 		"dbt_external_tables", "fivetran_utils", "spark_utils", "trino_utils"}, r.provides)
 }
 
-// lacksModels reports whether a ref that finds nothing could find a model once everything is read.
+// lacksModels reports whether a ref that finds nothing could find a model once everything is read, in the versions
+// that the revision asks for.
 func (p *Project) lacksModels() bool {
-	return p.partial || len(p.unread) > 0 || slices.ContainsFunc(p.missing, func(r requirement) bool { return !r.macrosOnly() })
+	return p.partial || len(p.unread) > 0 || slices.ContainsFunc(p.missing, func(r requirement) bool { return !r.macrosOnly() }) ||
+		slices.ContainsFunc(p.packages, func(pkg *dbtPackage) bool { return pkg.stale && !requirement{name: pkg.name}.macrosOnly() })
 }
 
 func (p *Project) noteMissing() {

@@ -76,6 +76,11 @@ func (d *definition) ownDigests() digests {
 // that the project hands them.
 func (p *Project) digestMissing() Digest {
 	sum := newDigester().text(versionOf("", p.missing)).digest(p.root.varsDigest)
+	for _, pkg := range p.packages {
+		if pkg.stale {
+			sum = sum.text(pkg.version)
+		}
+	}
 	for _, section := range []string{"models", "seeds", "snapshots", "sources"} {
 		for key, value := range p.root.file.Get(section).Pairs {
 			if p.byName[key] == nil && !Inert(strings.TrimPrefix(key, "+")) {
