@@ -256,16 +256,19 @@ func (r *resolver) commonNames(left, right tables) (names []string) {
 func (r *resolver) merge(j join, left, right tables) *table {
 	rel := &relation{}
 	for _, name := range j.using {
-		c := r.usingColumn(name, left, j.pos)
-		switch other := r.usingColumn(name, right, j.pos); j.kind {
+		c, other := r.usingColumn(name, left, j.pos), r.usingColumn(name, right, j.pos)
+		switch j.kind {
 		case "inner":
 			// The two are equal, so either is where it comes from.
 			c.from = combine(c.from, other.from)
 		case "left", "asof", "asof left":
 		case "right":
-			c = other
+			c, other = other, c
 		default:
 			c.value, c.from = derive("merged", sum{}, c.value, other.value), combine(c.from, other.from)
+		}
+		if other.widens(c.value) {
+			c.value = apply("widened", 0, c.value, constantValue(other.sqlType.String()))
 		}
 		c.vague = nil
 		rel.columns = append(rel.columns, c)

@@ -170,6 +170,11 @@ func (r *resolver) body(n *parser.Node, outer *scope) *relation {
 	if n.Get("sortClause") != nil {
 		s.list.columns = rel.all()
 	}
+	if !r.dialect.NamesCalls {
+		// Outside PostgreSQL and its kin, ORDER BY may take its names from any arm.
+		r.lenient++
+		defer func() { r.lenient-- }()
+	}
 	r.finish(n, s)
 	result := *rel
 	result.rows = s.rows

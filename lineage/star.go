@@ -107,7 +107,8 @@ func (r *resolver) expand(ts tables, columns []column) []column {
 // starEntry is a column of a star, or the expression that REPLACE or RENAME puts in its place.
 type starEntry struct {
 	column
-	node *parser.Node
+	node    *parser.Node
+	renamed bool
 }
 
 func (r *resolver) addStar(n *parser.Node, pos int32, list *selectList, s *scope) {
@@ -161,9 +162,12 @@ func (r *resolver) modifiedStar(n *parser.Node, s *scope) []starEntry {
 				entries = r.except(entries, &operands[j], s)
 			}
 		case parser.Replace:
-			entries = r.substitute(entries, &operands[1], &operands[0], lastName(&operands[1]))
+			entries = r.substitute(entries, &operands[1], starEntry{column: column{name: lastName(&operands[1])}, node: &operands[0]})
 		case parser.Rename:
-			entries = r.substitute(entries, &operands[0], &operands[0], lastName(&operands[1]))
+			if name := bareName(&operands[0]); name == "" || s.tables.find(name, r.names).sure > 1 {
+				r.doubt(operands[0].Pos, "renaming a column that is qualified, or that several tables have, is not analysed")
+			}
+			entries = r.substitute(entries, &operands[0], starEntry{column: column{name: lastName(&operands[1])}, node: &operands[0], renamed: true})
 		case parser.Like:
 			entries = r.matching(entries, likePattern(literal(&operands[0]), literal(&operands[1])), r.generic(modifier, s))
 		default:
@@ -209,10 +213,13 @@ func (r *resolver) dropFromRests(entries []starEntry, name string) (open bool) {
 	return open
 }
 
-// substitute puts an expression, under a name, in the place of one of a star's columns.
-func (r *resolver) substitute(entries []starEntry, old, node *parser.Node, name string) []starEntry {
-	entry := starEntry{column: column{name: name}, node: node}
-	if i := slices.IndexFunc(entries, func(e starEntry) bool { return r.names.same(e.name, lastName(old)) }); i >= 0 {
+// substitute puts an entry in the place of one of a star's columns. Modifiers go by the input's names, so two columns
+// can swap theirs, and one that is replaced can be renamed too.
+func (r *resolver) substitute(entries []starEntry, old *parser.Node, entry starEntry) []starEntry {
+	if i := slices.IndexFunc(entries, func(e starEntry) bool { return !e.renamed && r.names.same(e.name, lastName(old)) }); i >= 0 {
+		if replaced := entries[i]; replaced.node != nil && entry.renamed {
+			entry.node, entry.vague = replaced.node, replaced.vague
+		}
 		entries[i] = entry
 		return entries
 	}

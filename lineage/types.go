@@ -31,6 +31,18 @@ func (t sqlType) mayMerge(other sqlType) bool {
 	return own != theirs && (own != "numeric" || theirs != "integer")
 }
 
+// widens reports whether a value is known to give another a wider type, when USING makes one column of the two.
+func (v value) widens(other value) bool {
+	if !v.sqlType.known() || v.sqlType == other.sqlType {
+		return false
+	}
+	switch TypeFamily(v.sqlType.String()) {
+	case "text", "integer", "date", "bool", "uuid":
+		return v.is(converted) && other.is(converted)
+	}
+	return true
+}
+
 // resultType gives the type of a call to one of the functions that keys are commonly made with.
 func resultType(function string, arguments []value) sqlType {
 	switch function {

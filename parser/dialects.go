@@ -62,7 +62,7 @@ func dialects() []Dialect {
 		valuesPrefix:  "column", valuesBase: 1,
 		syntax: hashComments | wideSpaces | backticks | backslashes | tripleQuotes | keepsCase |
 			bracketLists | angleTypes | typedConstructors | intervalExpressions | lambdas | chainedCalls |
-			trailingCommas | starModifiers | fromFirst | qualify | setQuantifiers |
+			trailingCommas | starModifiers | fromFirst | pipes | qualify | setQuantifiers |
 			tablePaths | commaJoins | bareJoins | timeTravel | pivots,
 	}, {
 		Name: "databricks", IgnoresCase: true,
@@ -72,7 +72,7 @@ func dialects() []Dialect {
 		valuesPrefix:  "col", valuesBase: 1,
 		syntax: nestedComments | continuedComments | wideSpaces | backticks | backslashes | dollarQuotes | digitNames |
 			keepsCase | softKeywords | identifierCalls | doubleEquals | sparkOperators | jsonPaths | angleTypes | lambdas | columnsBeforeCalls |
-			namedTuples | starModifiers | fromFirst | qualify | minus | hiveClauses |
+			namedTuples | starModifiers | fromFirst | pipes | qualify | minus | hiveClauses |
 			commaJoins | bareJoins | timeTravel | pivots,
 	}, {
 		Name: "redshift", IgnoresCase: true,

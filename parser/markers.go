@@ -63,7 +63,7 @@ const (
 	Offset = Marker + "offset"
 	// Try is TRY_CAST and SAFE_CAST: Try(CAST(..)).
 	Try = Marker + "try"
-	// Rows is a function in FROM whose columns are not known: MATCH_RECOGNIZE or CONNECT BY.
+	// Rows is a function in FROM whose columns are not known: MATCH_RECOGNIZE, JSON_TABLE or CONNECT BY.
 	Rows = Marker + "rows"
 	// Maybe holds a name that is a column if one is in scope, and otherwise nothing: Maybe(column).
 	Maybe = Marker + "maybe"

@@ -52,9 +52,12 @@ func (l *lowerer) query() shape {
 	}
 	start := l.mark()
 	var top stretch
-	if l.sees("(") {
+	switch {
+	case l.sees("("):
 		inner = l.subquery()
-	} else {
+	case l.startsPipeline():
+		l.pipeline(start)
+	default:
 		top = l.simpleQuery(true)
 	}
 	if l.atSetOperation() {
@@ -72,6 +75,10 @@ func (l *lowerer) query() shape {
 	}
 	l.paste(tail)
 	l.paste(top)
+	if l.syntax.has(pipes) && l.sees("|>") {
+		l.pipeline(start)
+		own.tail, inner = false, shape{}
+	}
 	l.leave(outer)
 	return shape{own.with || inner.with, own.tail || inner.tail}
 }

@@ -66,6 +66,24 @@ func (l *lowerer) matchRecognize(start mark) {
 	l.wrap(start, Rows+"(")
 }
 
+// jsonTable reads JSON_TABLE(e, ...). Its words stand for all but e, as long as no other value is among them.
+func (l *lowerer) jsonTable() {
+	l.next()
+	end := int(l.next().match)
+	l.write(Rows + "(")
+	l.expression()
+	var text strings.Builder
+	for l.at < end {
+		if l.token().isAny("passing", "default") {
+			l.unsupported("JSON_TABLE with PASSING or DEFAULT")
+		}
+		text.WriteString(l.source(l.next()) + " ")
+	}
+	l.write(",")
+	l.writeString(text.String())
+	l.mustKeep(")")
+}
+
 // isPlainCall reports whether the word before a bracket is a keyword or a function of its arguments alone.
 func (l *lowerer) isPlainCall() bool {
 	t := l.token()

@@ -133,6 +133,8 @@ func (l *lowerer) atListEnd() bool {
 		return l.peek(1).is("with")
 	case "window":
 		return l.peek(1).isName() && l.peek(2).is("as")
+	case "|>":
+		return l.syntax.has(pipes)
 	case "qualify":
 		return l.syntax.has(qualify)
 	case "limit", "offset":

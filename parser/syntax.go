@@ -54,6 +54,7 @@ const (
 	starModifiers  // * EXCEPT (a)
 	columnsCalls   // COLUMNS(..)
 	fromFirst      // FROM t SELECT a
+	pipes          // FROM t |> WHERE a
 	groupByAuto    // GROUP BY AUTO
 	qualify        // QUALIFY
 	connectBy      // CONNECT BY

@@ -100,14 +100,16 @@ func (l *lowerer) atFunction() bool {
 
 func (l *lowerer) tableFunction() {
 	l.require(l.atFunction())
-	if l.token().isAny("json_table", "xmltable") {
-		l.unsupported(upperASCII(l.keyword()))
-	}
-	if l.sees("cast") {
+	switch l.keyword() {
+	case "xmltable":
+		l.unsupported("XMLTABLE")
+	case "json_table":
+		l.jsonTable()
+	case "cast":
 		l.primary()
-		return
+	default:
+		l.call(l.functionName(), stretch{})
 	}
-	l.call(l.functionName(), stretch{})
 }
 
 func (l *lowerer) unnestOrFunction() {
