@@ -90,6 +90,9 @@ func (s *session) env() *jinja.Env {
 		MetUnknown: func(state *jinja.State, unknown *jinja.Unknown) { s.fallBack(state, unknown.Reason) },
 		Lenient:    s.phase == parsing,
 	}
+	if s.path != nil {
+		s.environment.Spent = s.path.Spend
+	}
 	return &s.environment
 }
 

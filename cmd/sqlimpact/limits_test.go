@@ -35,6 +35,7 @@ func numbered(count int, format string) string {
 // on memory and processor time, say what is wrong with that file, and still prune around the edit.
 func TestLimits(t *testing.T) {
 	const model, from = "models/odd.sql", " from {{ ref('statuses') }}"
+	branches := "select 1" + numbered(6, "{% if var('v<n>', true) %} + <n>{% endif %}") + " as x"
 	bomb := "a0: &a0 [x, x]\n" + numbered(60, "a<n>: &a<n> [*a<n-1>, *a<n-1>]\n")
 	for _, test := range []struct {
 		name, file, content string
@@ -49,6 +50,8 @@ func TestLimits(t *testing.T) {
 		{"huge output", model, "select {{ 'x' * 9999999999 }}", "too much text"},
 		{"nested Jinja", model, "select {{ " + strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000) + " }}", "deep"},
 		{"many branches", model, "select 1" + numbered(60, "{% if var('v<n>', true) %} + <n>{% endif %}") + " as x", "branches|renderings"},
+		{"slow branches", model, branches + "{% for a in range(999) %}{% for b in range(999) %}{% endfor %}{% endfor %}", "branches"},
+		{"large branches", model, branches + " -- {{ 'x' * 15000000 }}", "branches"},
 		{"long expression", model, "select 1" + strings.Repeat(" + 1", 100_000) + " as x", "deep"},
 		{"nested brackets", model, "select " + strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000), "brackets"},
 		{"many joins", model, "select 1 as x from t" + numbered(100_000, " cross join t<n>"), "deep"},

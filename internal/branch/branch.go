@@ -21,6 +21,7 @@ type Path struct {
 	flips     []bool
 	answers   []Answer
 	abandoned bool
+	spent     float64
 }
 
 // Decide answers a question, in keeping with the answers so far.
@@ -94,6 +95,12 @@ func (p *Path) Usual() bool { return len(p.flips) == 0 }
 // Abandon ends the exploration after this path.
 func (p *Path) Abandon() { p.abandoned = true }
 
+// Spend counts a share of one render's budget against the exploration.
+func (p *Path) Spend(share float64) { p.spent += share }
+
+// maxSpent is how many renders' budgets the paths of a template may use together.
+const maxSpent = 2
+
 // Tree is a binary decision tree. A leaf has no Usual.
 type Tree[T any] struct {
 	Leaf     T
@@ -102,19 +109,21 @@ type Tree[T any] struct {
 	Usual, Other *Tree[T]
 }
 
-// Explore calls replay once for each path, at most limit times, nearest the default run first. A branch that it
-// does not reach is left like its sibling, and complete is then false.
+// Explore calls replay once for each path, nearest the default run first, at most limit times and until they have spent
+// maxSpent. A branch that it does not reach is left like its sibling, and complete is then false.
 func Explore[T any](limit int, replay func(*Path) T) (tree *Tree[T], complete bool) {
 	type pending struct {
 		flips []bool
 		slot  **Tree[T]
 	}
+	spent := 0.0
 	for queue := []pending{{nil, &tree}}; len(queue) > 0; queue = queue[1:] {
-		if limit--; limit < 0 {
+		if limit--; limit < 0 || spent > maxSpent {
 			return tree, false
 		}
 		path := &Path{flips: queue[0].flips}
 		below := &Tree[T]{Leaf: replay(path)}
+		spent += path.spent
 		slot, fresh := queue[0].slot, path.answers[min(len(path.flips), len(path.answers)):]
 		forks := make([]Tree[T], len(fresh))
 		for i := len(fresh) - 1; i >= 0; i-- {

@@ -18,6 +18,8 @@ type Env struct {
 	Consumed func(name string)
 	// MetUnknown hears that an Unknown was printed, tested, iterated, called or unwrapped.
 	MetUnknown func(s *State, unknown *Unknown)
+	// Spent hears what share of its budget the render used.
+	Spent func(share float64)
 	// Lenient makes Undefined absorb attributes, items and calls, as it does while dbt parses a project.
 	Lenient bool
 	Budget  Budget
@@ -121,7 +123,11 @@ func run(env *Env, top *Template, work func(*State)) (err error) {
 		Bytes: cmp.Or(env.Budget.Bytes, defaultBytes),
 		Depth: cmp.Or(env.Budget.Depth, defaultDepth),
 	}
+	budget := s.left
 	defer func() {
+		if env.Spent != nil {
+			env.Spent(1 - min(float64(s.left.Steps)/float64(budget.Steps), float64(s.left.Bytes)/float64(budget.Bytes)))
+		}
 		*s = State{out: s.out[:0], spans: s.spans[:0], marks: s.marks[:0], freeScopes: s.freeScopes, arena: s.arena}
 		states.Put(s)
 	}()
