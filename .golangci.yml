@@ -15,7 +15,6 @@ linters:
     - gochecknoinits
     - gocognit
     - gocritic
-    - intrange
     - misspell
     - nilerr
     - nilnesserr

@@ -1,3 +1,5 @@
+// Package classify compares two revisions of a dbt project. It gives each edit a class, and puts each node downstream of
+// one among those to validate, those to build, or those that are proven unchanged.
 package classify
 
 import (

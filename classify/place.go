@@ -33,7 +33,7 @@ func (c *comparison) whyBuilt(p *pair) string {
 	const same = ", and its existing columns are proven the same"
 	switch {
 	case p.change != nil && len(p.change.Columns) > 0:
-		return "gains " + plural(p.diff.Added, "column") + same
+		return "gains " + columnList(p.diff.Added) + same
 	case p.edits&(editedText|editedReach) != 0:
 		return "its SQL changed" + same
 	case p.edits&editedConfig != 0:
@@ -41,7 +41,7 @@ func (c *comparison) whyBuilt(p *pair) string {
 	case p.edits&editedTests != 0:
 		return "its tests changed"
 	case len(p.diff.Added) > 0 && lineage.Stateful(p.head) && (p.head.Kind == manifest.Snapshot || p.head.Config.OnSchemaChange != "ignore"):
-		return "its stored table gains " + plural(p.diff.Added, "column") + same
+		return "its stored table gains " + columnList(p.diff.Added) + same
 	}
 	parents := c.parents(p)
 	if !slices.ContainsFunc(parents, func(parent *pair) bool { return parent.diff.Affects() }) {

@@ -131,28 +131,28 @@ func (c *comparison) checkIncremental(p *pair) {
 	case mode == "fail" && len(added)+len(removed)+len(retyped) > 0:
 		p.failures = append(p.failures, manifest.Note{Message: fmt.Sprintf(
 			"the next incremental run will fail, since on_schema_change is fail and the stored table differs in %s; it needs a full refresh",
-			plural(slices.Concat(added, removed, retyped), "column"))})
+			columnList(slices.Concat(added, removed, retyped)))})
 		return
 	case mode == "ignore":
 		if len(removed) > 0 {
-			c.warn(p, "incremental-fails", "an incremental run will fail, since the stored table still has %s and on_schema_change is ignore: %s", plural(removed, "column"), refresh)
+			c.warn(p, "incremental-fails", "an incremental run will fail, since the stored table still has %s and on_schema_change is ignore: %s", columnList(removed), refresh)
 		}
 		if len(added) > 0 {
-			c.warn(p, "column-not-stored", "an incremental run will silently not store the new %s, since on_schema_change is ignore: %s", plural(added, "column"), refresh)
+			c.warn(p, "column-not-stored", "an incremental run will silently not store the new %s, since on_schema_change is ignore: %s", columnList(added), refresh)
 		}
 	case len(added) > 0:
-		c.warn(p, "column-not-filled", "the new %s will be NULL in the rows already stored: %s to fill them", plural(added, "column"), refresh)
+		c.warn(p, "column-not-filled", "the new %s will be NULL in the rows already stored: %s to fill them", columnList(added), refresh)
 	}
 
 	switch {
 	case !sameNames(p.base.Config.UniqueKey, config.UniqueKey) && p.base.Config.Materialized == "incremental":
 		c.warn(p, "full-refresh", "its unique_key changed, and the stored rows were merged by the old one, so it needs a full refresh")
 	case len(retyped) > 0 && config.OnSchemaChange != "sync_all_columns":
-		c.warn(p, "full-refresh", "the stored table keeps the old type of %s, so it needs a full refresh", plural(retyped, "column"))
+		c.warn(p, "full-refresh", "the stored table keeps the old type of %s, so it needs a full refresh", columnList(retyped))
 	case p.diff.Rows && p.base.Config.Materialized == "incremental":
 		c.warn(p, "full-refresh", "the stored rows follow the old logic, so it needs a full refresh if the change should reach them")
 	case !p.diff.Rows && len(p.diff.Redefined) > 0:
-		c.warn(p, "full-refresh", "the stored rows keep the old values of %s, so it needs a full refresh", plural(p.diff.Redefined, "column"))
+		c.warn(p, "full-refresh", "the stored rows keep the old values of %s, so it needs a full refresh", columnList(p.diff.Redefined))
 	}
 }
 
@@ -167,7 +167,7 @@ func (c *comparison) checkSnapshot(p *pair) {
 	case !slices.Equal(before.UniqueKey, config.UniqueKey):
 		c.warn(p, "snapshot-key", "its unique_key changed, so the stored history no longer matches up with new rows")
 	case len(key) > 0:
-		c.warn(p, "snapshot-key", "its key %s changed, so the stored history may no longer match up with new rows", plural(key, "column"))
+		c.warn(p, "snapshot-key", "its key %s changed, so the stored history may no longer match up with new rows", columnList(key))
 	}
 
 	watched := among(redefined, config.UpdatedAt)
@@ -178,9 +178,9 @@ func (c *comparison) checkSnapshot(p *pair) {
 	}
 	switch {
 	case len(among(p.diff.Added, watched...)) > 0:
-		c.warn(p, "snapshot-versions", "it checks the new %s, so the next run opens a new version of every row", plural(among(p.diff.Added, watched...), "column"))
+		c.warn(p, "snapshot-versions", "it checks the new %s, so the next run opens a new version of every row", columnList(among(p.diff.Added, watched...)))
 	case len(watched) > 0:
-		c.warn(p, "snapshot-versions", "it watches %s, so the next run opens a new version of every row whose value the change alters", plural(watched, "column"))
+		c.warn(p, "snapshot-versions", "it watches %s, so the next run opens a new version of every row whose value the change alters", columnList(watched))
 	case before.SnapshotStrategy != config.SnapshotStrategy || before.UpdatedAt != config.UpdatedAt || before.CheckAll != config.CheckAll ||
 		!sameNames(before.CheckColumns, config.CheckColumns):
 		c.warn(p, "snapshot-versions", "how it detects changes is different, so the next run may open a new version of every row")
@@ -191,7 +191,7 @@ func (c *comparison) checkSnapshot(p *pair) {
 		}
 	}
 	if retyped := p.retyped(); len(retyped) > 0 {
-		c.warn(p, "snapshot-type", "the type of %s changed, but the stored history keeps the old type", plural(retyped, "column"))
+		c.warn(p, "snapshot-type", "the type of %s changed, but the stored history keeps the old type", columnList(retyped))
 	}
 }
 

@@ -150,7 +150,7 @@ func (c *comparison) anyCause(p *pair) (start *hop) {
 // whyPruned says what differs in a node's parents, and that it does not depend on that.
 func (c *comparison) whyPruned(p *pair) string {
 	if len(p.diff.Added) > 0 {
-		return "only passes on the added " + plural(p.diff.Added, "column")
+		return "only passes on the added " + columnList(p.diff.Added)
 	}
 	var unread, same []string
 	for _, parent := range c.parents(p) {
@@ -188,10 +188,10 @@ func few(names []string) string {
 	return strings.Join(names[:min(len(names), shown)], ", ") + andMore(len(names)-shown)
 }
 
-// plural gives "column a" or "columns a, b".
-func plural(names []string, noun string) string {
-	if len(names) != 1 {
-		noun += "s"
+// columnList gives "column a" or "columns a, b".
+func columnList(names []string) string {
+	if len(names) == 1 {
+		return "column " + names[0]
 	}
-	return noun + " " + few(names)
+	return "columns " + few(names)
 }

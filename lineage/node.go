@@ -337,7 +337,3 @@ func dependingOn(rel *relation, kind string, setting sum, reads ...column) *rela
 	result.rows.from = stepOver(rel.rows.from, kind, digest(kind, setting, all.sum), all.from)
 	return &result
 }
-
-func (in *inputs) spells(sql string, node *manifest.Node) bool {
-	return spellingOf(in.dialect.Statements(sql)).holds(node)
-}

@@ -194,7 +194,7 @@ func (s *session) execute(state *jinja.State, args jinja.Args) (jinja.Value, err
 	s.statements = append(s.statements, sql)
 	if s.compilation == nil || s.compilation.run.Warehouse == nil || s.opaque != nil {
 		unknown := s.ask(state, "it runs a query while it compiles")
-		return jinja.Tuple{unknown, unknown}, nil
+		return jinja.Tuple{unknown, unknown}, nil //nolint:nilerr // An opaque render goes on.
 	}
 	columns, cells, err := s.compilation.run.Warehouse.Query(sql)
 	if err != nil {

@@ -220,7 +220,7 @@ func sortNodes(nodes []*definition, edges map[*definition][]*definition) (sorted
 	var visit func(d *definition) bool
 	visit = func(d *definition) bool {
 		if marks[d] == open {
-			cycle = append(trail[slices.Index(trail, d):], d)
+			cycle = append(slices.Clone(trail[slices.Index(trail, d):]), d)
 		}
 		if marks[d] != 0 {
 			return cycle == nil

@@ -40,9 +40,10 @@ func pythonCalls(source string) string {
 			depth = 0
 		default:
 			template.WriteString(token)
-			if token == "(" {
+			switch token {
+			case "(":
 				depth++
-			} else if token == ")" {
+			case ")":
 				depth--
 			}
 		}

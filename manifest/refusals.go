@@ -85,7 +85,7 @@ func (d *definition) refusedPlace() string {
 }
 
 // Refused is a reason why dbt will not read a project at all, found outside its models, seeds and snapshots.
-type Refused struct {
+type Refused struct { //nolint:errname // It is a finding, and an error only through its Note.
 	// Name is the missing node's, or the macro's.
 	Name string
 	Note

@@ -123,7 +123,7 @@ func (g *generator) staging(raw *relation) *relation {
 			q.add(ref.entity+"_id", ref)
 		case ref.kind != identifier && g.chance(20):
 			q.add(name, g.variation(in.all(), ref))
-		case ref.kind != identifier && g.chance(20):
+		case ref.kind != identifier && g.chance(20): //nolint:gocritic // Each chance is a new draw.
 			q.add(g.fresh(name), ref)
 		default:
 			q.add("", ref)

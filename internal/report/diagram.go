@@ -105,7 +105,7 @@ func (d *diagram) nearestFirst() (order, toward []int) {
 			visit(i, -1)
 		}
 	}
-	for next := 0; next < len(order); next++ { //nolint:intrange // The loop adds to order.
+	for next := 0; next < len(order); next++ {
 		v := d.vertices[order[next]]
 		for _, a := range slices.Concat(v.children, v.parents) {
 			visit(a.to, order[next])
