@@ -121,6 +121,7 @@ func (c *comparison) weigh(p *pair) {
 	}
 	p.failures = p.current.NewFailures(p.old)
 	c.checkRefusal(p)
+	c.checkSeed(p)
 	if p.edits != 0 || p.base == nil {
 		c.classify(p)
 	}

@@ -34,6 +34,8 @@ func (c *comparison) whyBuilt(p *pair) string {
 	switch {
 	case p.change != nil && len(p.change.Columns) > 0:
 		return "gains " + columnList(p.diff.Added) + same
+	case p.edits&editedText != 0 && p.head.Kind == manifest.Seed:
+		return "its file changed" + same
 	case p.edits&(editedText|editedReach) != 0:
 		return "its SQL changed" + same
 	case p.edits&editedConfig != 0:

@@ -180,10 +180,13 @@ func borrowPlaces(nodes []*definition, own *Project) {
 			d.Place, d.External = other.Place, other.External
 		}
 		if strings.TrimSpace(other.Text) == d.Text {
-			d.Text, d.Line = other.Text, other.Line
+			d.Text, d.Line, d.compiled.rendered = other.Text, other.Line, other.definition
 		}
-		if d.File = other.File; other.Config.Values["build_macros"] != "" {
-			d.Config.Values["build_macros"] = other.Config.Values["build_macros"]
+		d.File = other.File
+		for key, value := range other.Config.Values {
+			if Derived(key) {
+				d.Config.Values[key] = value
+			}
 		}
 	}
 }

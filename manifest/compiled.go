@@ -14,6 +14,8 @@ type compiledSQL struct {
 	macros Digest
 	// spelled is the text by which compiled SQL names the node.
 	spelled string
+	// rendered is the node as Load finds it in the repository, if it has the same template there.
+	rendered *definition
 }
 
 // own gives the node's SQL without the CTEs that dbt added for ephemeral models, so that those stay nodes.
@@ -67,7 +69,8 @@ func (d *definition) replaceRelations(sql string, replace func(*definition) stri
 
 func (d *definition) sealCompiled() {
 	node := d.compiled.node
-	sum := newDigester().text(d.ID, d.Place, d.Twin, node.Raw, node.Checksum.Checksum).text(d.Parents...).digest(d.content, d.compiled.macros)
+	sum := newDigester().text(d.ID, d.Place, d.Twin, node.Raw, node.Checksum.Checksum).text(d.Parents...).digest(d.content, d.compiled.macros).
+		text(d.Config.Values[OtherWriters], d.Config.Values[BuildMacros])
 	if node.Compiled != nil {
 		sum = sum.text(d.replaceRelations(d.compiled.own(), func(other *definition) string { return other.ID }))
 	}
@@ -104,7 +107,7 @@ func (c *compiledSQL) rendering(d *definition) *Rendering {
 		}
 		variant.Tables = append(variant.Tables, Table{place, other.ID})
 	}
-	if branchesOnTheRun(d.Text) {
+	if branchesOnTheRun(d.Text) || c.rendered.branchesByInput() {
 		rendering.Opaque = &Note{d.File, d.Line, "it has branches that depend on the run, and the manifest holds only one"}
 	}
 	return rendering
@@ -123,6 +126,15 @@ func branchesOnTheRun(template string) bool {
 		}
 	}
 	return false
+}
+
+// branchesByInput reports whether rendering the node meets such a branch, or one on a var, in a macro or not.
+func (d *definition) branchesByInput() bool {
+	return d != nil && slices.ContainsFunc(d.pkg.project.Render(d.Node, nil).Variants, func(v *Variant) bool {
+		return slices.ContainsFunc(v.Conditions, func(c Condition) bool {
+			return IsInput(c.Question) || mentionsAny(c.Question, []string{"target.", "is_incremental"})
+		})
+	})
 }
 
 // compile moves the relations of compiled SQL to a run's places.

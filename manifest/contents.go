@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
 )
 
 // entry is a file of a package, in the role that its folder and extension give it.
@@ -83,10 +85,22 @@ func (p *Project) readContents() ([]*entry, error) {
 				p.leaveUnread(each.file, document.fault)
 			} else if document.fault != nil {
 				return nil, document.fault
+			} else if fault := each.misshapen(); fault != nil {
+				return nil, fault
 			}
 		}
 	}
 	return entries, nil
+}
+
+// misshapen reports a section that is written as in dbt_project.yml, and would otherwise go unread.
+func (e *entry) misshapen() *Note {
+	for _, key := range []string{"models", "seeds", "snapshots", "sources"} {
+		if section := e.properties.root.Get(key); section.Is(yamldoc.Map) && len(section.Keys) > 0 {
+			return notef(e.name, section.Line, "`%s:` must hold a list; start each entry with `- name:`", key)
+		}
+	}
+	return nil
 }
 
 func (e *entry) read() {

@@ -111,7 +111,7 @@ func (d *definition) parse(quiet bool) *discovery {
 		result := &outcome{}
 		if d.code != nil && !quiet {
 			if spelled, err := s.parsePass(); err == nil {
-				found.spelled = addNew(found.spelled, spelled...)
+				found.spelled = addNew(found.spelled, append(spelled, s.sought...)...)
 			} else {
 				result.failure = d.errorNote(err)
 				found.cutShort = found.cutShort || path.Usual() || !certain(err)

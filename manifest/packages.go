@@ -144,7 +144,11 @@ func (pkg *dbtPackage) requirements(adopt bool) ([]requirement, error) {
 					continue
 				}
 				seen[dir] = true
-				if _, err := fs.Stat(pkg.files.FS, path.Join(dir, projectFile)); !inside || err != nil {
+				_, err := fs.Stat(pkg.files.FS, path.Join(dir, projectFile))
+				if inside && err != nil && adopt && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+					return nil, notef(file.path, entry.Line, "the package cannot be read: %v", errors.Unwrap(err))
+				}
+				if !inside || err != nil {
 					required = addRequirement(required, entry) // Only `dbt deps` can tell what lies there.
 					continue
 				}

@@ -126,6 +126,8 @@ type SeedTable struct {
 	Columns []SeedColumn
 	// Rows holds each value in its type's plain form: 7 for 007, 1200 for $1,200, 2024-01-03 for 2024-1-3.
 	Rows [][]Cell
+	// BlankLine is the first blank line that became a row of NULLs, or 0.
+	BlankLine int
 }
 
 // SeedColumn is a column of a seed.

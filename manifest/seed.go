@@ -42,7 +42,7 @@ func (p *Project) Seed(node *Node) (*SeedTable, error) {
 		quoted = isTrue(choice)
 	}
 
-	table := &SeedTable{Rows: make([][]Cell, read.Rows)}
+	table := &SeedTable{Rows: make([][]Cell, read.Rows), BlankLine: read.BlankLine}
 	cells := make([]Cell, read.Rows*len(read.Columns))
 	for i := range table.Rows {
 		table.Rows[i] = cells[i*len(read.Columns):][:len(read.Columns):len(read.Columns)]

@@ -172,10 +172,19 @@ func (s *Snapshot) follow(name string, link *entry) (string, error) {
 	}
 	relative, err := filepath.Rel(s.root, target)
 	if err != nil || !filepath.IsLocal(relative) {
-		return "", fmt.Errorf("the symbolic link %s leaves the repository: replace it with a copy", name)
+		return "", outsideLinkError(name)
 	}
 	return filepath.ToSlash(relative), nil
 }
+
+// outsideLinkError is the path of a link that leaves the repository. It counts as fs.ErrPermission.
+type outsideLinkError string
+
+func (e outsideLinkError) Error() string {
+	return fmt.Sprintf("the symbolic link %s leaves the repository: replace it with a copy", string(e))
+}
+
+func (outsideLinkError) Is(target error) bool { return target == fs.ErrPermission }
 
 func pathError(op, name string, err error) error {
 	if err == nil {
