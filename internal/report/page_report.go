@@ -53,9 +53,10 @@ func (r *Report) page(trace *lineage.Trace) *page {
 			}
 		}
 	}
-	r.addFindings(p)
+	p.addList("Errors", each(r.Verdict.at(LevelError), findingItem))
 	r.addEdits(p)
 	r.addResults(p)
+	p.addList("Warnings", each(r.Verdict.at(LevelWarning), findingItem))
 	r.addRadius(p)
 	p.Lists = appendList(p.Lists, "Acknowledged", each(r.Acknowledgements, func(a Acknowledgement) pageItem {
 		return pageItem{Name: a.Name, Lines: []string{r.acknowledgementText(a)}}
@@ -87,14 +88,10 @@ func (p *page) addList(title string, items []pageItem) {
 	}
 }
 
-func (r *Report) addFindings(p *page) {
-	item := func(finding Finding) pageItem {
-		item := problemItem(finding.Problem)
-		item.Excerpt = finding.excerptText()
-		return item
-	}
-	p.addList("Errors", each(r.Verdict.at(LevelError), item))
-	p.addList("Warnings", each(r.Verdict.at(LevelWarning), item))
+func findingItem(finding Finding) pageItem {
+	item := problemItem(finding.Problem)
+	item.Excerpt = finding.excerptText()
+	return item
 }
 
 func (r *Report) addEdits(p *page) {

@@ -13,6 +13,8 @@ const HEADER = -2;
 // A view starts with what can be read at a glance. Its `room` multiplies these, and grows when the reader asks for more.
 const MANY_MODELS = 60;
 const FEW_MODELS = 15;
+/** A model's further children come last, so that an overview shows depth and not one tall column. */
+const FEW_CHILDREN = 4;
 const MANY_PORTS = 150;
 /** How many columns the box of an open model lists. The panel has them all. */
 const MAX_OPEN_COLUMNS = 12;
@@ -45,12 +47,21 @@ function overview(room) {
   const rank = (/** @type {number} */ i) => (page.verdict ? models[i].outcome : -parentsOf(i).length * childrenOf(i).length);
   /** @type {Map<number, number | undefined>} Each model, nearest first, with its parent on the way to a root. */
   const toward = new Map(reached.filter(isRoot).map((i) => [i, undefined]));
+  /** @type {Set<number>} */
+  const crowded = new Set();
   for (const model of toward.keys()) {
-    childrenOf(model).forEach((child) => models[child].reached && !toward.has(child) && toward.set(child, model));
+    childrenOf(model)
+      .filter((child) => models[child].reached && !toward.has(child))
+      .forEach((child, i) => {
+        toward.set(child, model);
+        if (i >= FEW_CHILDREN * room || crowded.has(model)) crowded.add(child);
+      });
   }
+  /** @type {(a: number, b: number) => number} */
+  const byNeed = (a, b) => rank(a) - rank(b) || Number(crowded.has(a)) - Number(crowded.has(b));
   /** @type {Set<number>} */
   const shown = new Set();
-  for (const wanted of [...new Set([...toward.keys(), ...reached])].sort((a, b) => rank(a) - rank(b))) {
+  for (const wanted of [...new Set([...toward.keys(), ...reached])].sort(byNeed)) {
     const path = [];
     for (let model = /** @type {number | undefined} */ (wanted); model !== undefined && !shown.has(model); model = toward.get(model)) path.unshift(model);
     const limit = page.looks[models[wanted].outcome].word === "pruned" && !models[wanted].class ? FEW_MODELS : MANY_MODELS;
