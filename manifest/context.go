@@ -52,6 +52,8 @@ func (l *Loader) inContext(name string) bool {
 		"kwargs", "varargs", "loop", "caller", "selected_resources"}, name) || l.adapter.Global(name) != nil
 }
 
+var targetFields = []string{"name", "type", "profile_name", "schema", "database"}
+
 // basic resolves the names that every template has.
 func (s *session) basic(name string) jinja.Value {
 	switch name {
@@ -60,7 +62,7 @@ func (s *session) basic(name string) jinja.Value {
 	case "env_var":
 		return &jinja.Func{Name: name, Fn: s.readEnvVar}
 	case "target":
-		return &record{[]string{"name", "type", "profile_name", "schema", "database"}, s.targetField}
+		return &record{targetFields, s.targetField}
 	case "flags":
 		return &object{"Namespace", s.flag}
 	case "project_name":

@@ -6,7 +6,10 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
+	"unsafe"
+	"weak"
 
 	"github.com/sqlimpact/sqlimpact/internal/jinja"
 	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
@@ -81,9 +84,10 @@ func (t tree) read(name string, limit int) *file {
 	return read
 }
 
-// decode reads text as any editor saves it, or names the encoding that dbt would stumble on.
+// decode reads text as any editor saves it, or names the encoding that dbt would stumble on. The text shares
+// the bytes of content, which must not change afterwards.
 func decode(name string, content []byte) *file {
-	text := strings.TrimPrefix(string(content), "\uFEFF")
+	text := strings.TrimPrefix(unsafe.String(unsafe.SliceData(content), len(content)), "\uFEFF")
 	if strings.Contains(text, "\r") {
 		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	}
@@ -166,23 +170,30 @@ type code struct {
 	// macro is set for the block of a macro.
 	macro *jinja.Macro
 
-	parsed lazy[parsedCode]
-	sums   lazy[digests]
+	found lazy[codeFacts]
+	sums  lazy[digests]
+	// tree may be collected between uses: it is several times the size of the text, and quickly made again.
+	tree atomic.Pointer[weak.Pointer[jinja.Template]]
 }
 
-type parsedCode struct {
-	template *jinja.Template
+// codeFacts are what a template shows without being run.
+type codeFacts struct {
 	mentions []jinja.Mention
-	// traits are those that the text alone shows.
-	traits traits
-	err    error
+	traits   traits
+	err      error
+}
+
+// parsedCode has a template unless it has an error.
+type parsedCode struct {
+	codeFacts
+	template *jinja.Template
 }
 
 func (f *file) code() *code {
 	return f.whole.get(func() *code {
 		whole := &code{file: f.path, line: 1, text: f.text}
 		if f.err != nil {
-			whole.parsed.get(func() parsedCode { return parsedCode{err: f.err} })
+			whole.found.get(func() codeFacts { return codeFacts{err: f.err} })
 			whole.sums.get(func() digests { return both(digestOf(f.id + f.text)) })
 		}
 		return whole
@@ -193,27 +204,45 @@ func macroCode(macro *jinja.Macro) *code {
 	return &code{file: macro.File, line: macro.Block.Line, text: macro.Block.Text, macro: macro}
 }
 
-func (c *code) parse() parsedCode {
-	return c.parsed.get(func() (parsed parsedCode) {
-		if c.macro != nil {
-			parsed.template, parsed.err = c.macro.Template()
-		} else {
-			parsed.template, parsed.err = jinja.ParseAt(c.file, c.text, c.line)
+func (c *code) template() (*jinja.Template, error) {
+	if c.macro != nil {
+		return c.macro.Template()
+	}
+	if kept := c.tree.Load(); kept != nil {
+		if template := kept.Value(); template != nil {
+			return template, nil
 		}
-		if parsed.err == nil {
-			parsed.mentions = parsed.template.Mentions()
+	}
+	template, err := jinja.ParseAt(c.file, c.text, c.line)
+	c.tree.Store(new(weak.Make(template)))
+	return template, err
+}
+
+func (c *code) facts() codeFacts {
+	return c.found.get(func() (facts codeFacts) {
+		template, err := c.template()
+		if facts.err = err; err == nil {
+			facts.mentions = template.Mentions()
 		}
 		if maySpellTable(c.text) {
-			parsed.traits = spellsTable
+			facts.traits = spellsTable
 		}
-		return parsed
+		return facts
 	})
+}
+
+func (c *code) parse() parsedCode {
+	parsed := parsedCode{codeFacts: c.facts()}
+	if parsed.err == nil {
+		parsed.template, parsed.err = c.template()
+	}
+	return parsed
 }
 
 func (c *code) digests() digests {
 	return c.sums.get(func() digests {
 		sums := both(digestOf(c.text))
-		if strings.Contains(c.text, "{#") && c.parse().err == nil {
+		if strings.Contains(c.text, "{#") && c.facts().err == nil {
 			sums.logic = digestOf(jinja.StripComments(c.text))
 		}
 		return sums

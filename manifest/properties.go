@@ -155,8 +155,8 @@ func (pkg *dbtPackage) finishPatch(one patch, columns []*yamldoc.Node, tested *y
 			column.Constraints = append(column.Constraints, constraint.Get("type").String())
 		}
 		one.columns[i] = column
-		contract = contract.text(column.Name, column.Type).yaml(entry.Get("quote"), entry.Get("constraints"))
-		docs = described(docs, entry).yaml(entry.Get("tags"), entry.Get("policy_tags"))
+		contract = contract.text(column.Name, column.Type).yaml(entry.Get("quote"), entry.Get("constraints")).fold()
+		docs = described(docs, entry).yaml(entry.Get("tags"), entry.Get("policy_tags")).fold()
 		for _, test := range testsOf(entry).List() {
 			one.tests = append(one.tests, pkg.readTest(&one, test, &one.columns[i]))
 		}

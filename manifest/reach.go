@@ -161,11 +161,11 @@ func (r *reaches) scan(of *unit) *uses {
 	}
 	if of.code != nil {
 		u.digests = of.code.digests()
-		for _, mention := range of.code.parse().mentions {
+		for _, mention := range of.code.facts().mentions {
 			r.follow(u, mention)
 		}
 		u.units = append(u.units, p.functionsIn(of.code.text)...)
-		u.traits |= of.code.parse().traits
+		u.traits |= of.code.facts().traits
 	} else {
 		u.implied = p.functionReads[of.name]
 	}

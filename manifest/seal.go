@@ -17,7 +17,7 @@ func (d *definition) seal() {
 	}
 	for _, id := range d.Parents {
 		parent := p.byID[id].definition
-		logic = logic.text(id)
+		exact, logic = exact.fold(), logic.text(id).fold()
 		exact = exact.text(id, parent.Place, parent.Relation.Identifier, quotingText(parent),
 			strconv.FormatBool(parent.Config.Materialized == "ephemeral"))
 		if parent.Dormant {

@@ -50,7 +50,7 @@ func inParallel[T any](items []T, work func(T)) {
 // digester gathers the parts of a Digest. No two sequences of parts give the same bytes.
 type digester []byte
 
-func newDigester() digester { return make(digester, 0, 512) }
+func newDigester() digester { return make(digester, 0, 1024) }
 
 func (d digester) text(parts ...string) digester {
 	d = binary.AppendUvarint(d, uint64(len(parts)))
@@ -73,6 +73,9 @@ func (d digester) yaml(nodes ...*yamldoc.Node) digester {
 	}
 	return d
 }
+
+// fold replaces the parts so far by their digest, in place, so that a loop over many does not grow the buffer.
+func (d digester) fold() digester { return d[:0].digest(d.sum()) }
 
 func (d digester) sum() Digest { return sha256.Sum256(d) }
 

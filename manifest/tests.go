@@ -239,7 +239,7 @@ func (spec *testSpec) reach(pkg *dbtPackage) *reach {
 // literal reports whether every reference that the test can reach is one that it always makes.
 func (spec *testSpec) literal(pkg *dbtPackage) bool {
 	return len(pkg.reaches.ofSnippet(spec.call).references) == 0 && !slices.ContainsFunc(spec.templates, func(template string) bool {
-		mentions := pkg.project.loader.snippet(template).parse().mentions
+		mentions := pkg.project.loader.snippet(template).facts().mentions
 		return len(pkg.reaches.ofSnippet(template).references) > 0 && (len(mentions) != 1 || strings.Contains(template, "{%"))
 	})
 }

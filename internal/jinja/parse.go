@@ -35,16 +35,21 @@ type parser struct {
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
+func (p *parser) release() {
+	*p = parser{tokens: p.tokens[:0], exprStack: p.exprStack[:0], stmtStack: p.stmtStack[:0]}
+	parsers.Put(p)
+}
+
 // Parse parses a template. Any error is an *Error.
 func Parse(file, source string) (*Template, error) { return ParseAt(file, source, 1) }
 
 // ParseAt parses a template that starts on a given line of its file.
 func ParseAt(file, source string, line int) (_ *Template, err error) {
 	defer catch(&err)
-	t := &Template{file: file, source: strings.TrimSuffix(unixLines(source), "\n"), firstLine: line}
+	t := &Template{origin: origin{file, strings.TrimSuffix(unixLines(source), "\n"), line}}
 	p := parsers.Get().(*parser)
-	defer parsers.Put(p)
-	*p = parser{template: t, tokens: p.tokens[:0], exprStack: p.exprStack[:0], stmtStack: p.stmtStack[:0]}
+	defer p.release()
+	p.template = t
 	if len(source) > maxSourceBytes {
 		p.stop(OverBudget, 0, "the template is too large")
 	}

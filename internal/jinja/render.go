@@ -47,7 +47,7 @@ type Output struct {
 	// Spans are the stretches of Text that hold a symbol's default, in order.
 	Spans []Span
 
-	template *Template
+	template origin
 	marks    []mark
 }
 
@@ -141,7 +141,7 @@ func (t *Template) Render(env *Env) (*Output, error) {
 	var output *Output
 	err := run(env, t, func(s *State) {
 		s.runTemplate(t)
-		output = &Output{Text: string(s.out), template: t, marks: slices.Clone(s.marks)}
+		output = &Output{Text: string(s.out), template: t.origin, marks: slices.Clone(s.marks)}
 		output.Spans = append(output.Spans, s.spans...)
 	})
 	return output, err

@@ -6,12 +6,17 @@ import (
 
 // Template is a parsed template. It never changes, so any number of renders can share it.
 type Template struct {
-	file, source string
-	firstLine    int
-	body         []*stmt
+	origin
+	body []*stmt
 }
 
-func (t *Template) line(pos int32) int {
+// origin is a template's text, and where that stands.
+type origin struct {
+	file, source string
+	firstLine    int
+}
+
+func (t *origin) line(pos int32) int {
 	return t.firstLine + strings.Count(t.source[:min(max(int(pos), 0), len(t.source))], "\n")
 }
 
