@@ -105,7 +105,9 @@ func TestATerminalGetsWhatFitsIt(t *testing.T) {
 	}
 	f := analysed()
 	f.Plan.Pruned[0].Why = "does not depend on products.cost, products.weight or products.colour"
-	wantAll(t, onTerminal(f.report()), "  prices  does not depend on products.cost,\n          products.weight or products.colour\n")
+	f.Plan.Validate[0].Columns = []string{"first_name", "last_name", "mail"}
+	wantAll(t, onTerminal(f.report()), "  customers  first_name, last_name, mail\n",
+		"  prices  does not depend on products.cost,\n          products.weight or products.colour\n")
 	wantAll(t, onTerminal(large(200).report()), "Validate (150)", "\n  and 135 more: ")
 }
 

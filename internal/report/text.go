@@ -40,16 +40,28 @@ func (t *terminal) section(title string, rows [][]span) {
 	}
 }
 
-// models is a section with a row for each model. On a terminal, hundreds would push the edits out of view.
-func (t *terminal) models(title string, rows [][]span) {
-	const shown = 15
+// models is a section with a row for each model. A terminal gets the first few, since more would push the edits out of
+// view, and gets a row's details one under the other if they are too wide to stand side by side.
+func (t *terminal) models(title string, shown int, rows [][]span) {
 	title += " (" + number(len(rows)) + ")"
-	if t.style.Width == 0 || len(rows) <= 2*shown {
+	if t.style.Width == 0 {
 		t.section(title, rows)
 		return
 	}
-	t.section(title, rows[:shown])
-	t.line(span{indent + "and " + number(len(rows)-shown) + " more: a pipe or a file gets them all", dim})
+	if len(rows) < 2*shown {
+		shown = len(rows)
+	}
+	first, used := rows[:shown], 0
+	for _, width := range columnWidths(first) {
+		used += width
+	}
+	if used > t.style.Width/2 {
+		first = slices.Concat(each(first, func(row []span) [][]span { return hanging(row[:1], row[1:]) })...)
+	}
+	t.section(title, first)
+	if shown < len(rows) {
+		t.line(span{indent + "and " + number(len(rows)-shown) + " more: a pipe or a file gets them all", dim})
+	}
 }
 
 func (r *Report) textEdits(t *terminal) {
@@ -63,12 +75,13 @@ func (r *Report) textEdits(t *terminal) {
 }
 
 func (r *Report) textRadius(t *terminal) {
+	const many, few = 15, 5
 	entryRow := func(entry classify.Entry) []span { return []span{{entry.Name, plain}, {entry.Why, dim}} }
-	t.models("Validate", each(r.Validate, func(kept classify.Kept) []span {
+	t.models("Validate", many, each(r.Validate, func(kept classify.Kept) []span {
 		return []span{{kept.Name, bold}, {scopeText(kept), yellow}, {kept.Why, dim}}
 	}))
-	t.models("Build and test", each(r.Build, entryRow))
-	t.models("Pruned: proven unchanged", each(r.Pruned, entryRow))
+	t.models("Build and test", few, each(r.Build, entryRow))
+	t.models("Pruned: proven unchanged", few, each(r.Pruned, entryRow))
 }
 
 func (r *Report) textData(t *terminal) {
