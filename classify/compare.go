@@ -125,9 +125,7 @@ func (c *comparison) weigh(p *pair) {
 	if p.edits != 0 || p.base == nil {
 		c.classify(p)
 	}
-	if p.base != nil {
-		c.checkStoredState(p)
-	}
+	c.checkStoredState(p)
 
 	if len(p.failures) > 0 {
 		p.doomedBy = p

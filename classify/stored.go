@@ -14,10 +14,12 @@ import (
 
 // checkStoredState reports what a fresh build hides: how the change meets the tables that production already holds.
 func (c *comparison) checkStoredState(p *pair) {
-	if p.head.Config == nil || p.base.Config == nil || len(p.failures) > 0 {
+	if len(p.failures) > 0 {
 		return
 	}
-	c.checkSettings(p)
+	if c.checkSettings(p); p.base == nil {
+		return
+	}
 	c.checkContract(p)
 	switch {
 	case p.edits&editedPlace != 0 && lineage.Stateful(p.head):
@@ -68,13 +70,18 @@ func (c *comparison) checkSettings(p *pair) {
 			continue // The others also take words that are not columns, such as current_timestamp.
 		}
 		for _, name := range settings[key] {
-			isWord := !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-			if _, found := p.current.Column(c.options.Dialect.Ident(name, false)); !found && isWord && name != "" &&
+			if _, found := p.current.Column(c.options.Dialect.Ident(name, false)); !found && isPlainName(name) &&
 				!slices.Contains(before[key], name) && !hasInAnyCase(p.current, name) && len(among(p.diff.Removed, name)) == 0 {
 				p.failures = append(p.failures, manifest.Note{Message: key + " names column " + name + ", which the " + string(p.head.Kind) + " does not have"})
 			}
 		}
 	}
+}
+
+// isPlainName reports whether a setting's value can be nothing but the name of a column.
+func isPlainName(value string) bool {
+	return value != "" && !unicode.IsDigit(rune(value[0])) && !slices.Contains([]string{"true", "false", "null", "none"}, strings.ToLower(value)) &&
+		!strings.ContainsFunc(value, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // columnSettings gives the settings that dbt turns into SQL over the node's columns, by key.
@@ -86,7 +93,7 @@ func (c *comparison) columnSettings(node *manifest.Node) map[string][]string {
 	for _, key := range layoutKeys(c.options.Dialect.Name) {
 		settings[key] = config.Layout[key]
 	}
-	merges := config.Materialized == "incremental" && config.IncrementalStrategy != "append" && config.IncrementalStrategy != "insert_overwrite"
+	merges := config.Materialized == "incremental" && slices.Contains([]string{"", "merge", "delete+insert"}, config.IncrementalStrategy)
 	if node.Kind == manifest.Snapshot || merges && config.CustomMaterialization == "" {
 		settings["unique_key"] = config.UniqueKey
 	}

@@ -108,6 +108,11 @@ func TestCatalog(t *testing.T) {
 	if r := p.Render(p.Node("model.shop.m"), nil); r.Opaque != nil || r.Variants[0].SQL != "b False a True " {
 		t.Errorf("got %q, %v", r.Variants[0].SQL, r.Opaque)
 	}
+	moved := strings.Replace(catalog, `{"columns"`, `{"metadata": {"name": "former"}, "columns"`, 1)
+	p = mustLoad(t, newLoader(t, Options{Catalog: []byte(moved)}), files{"models/s.yml": "sources: [{name: raw, tables: [{name: t}]}]"})
+	if columns := p.Node("source.shop.raw.t").Catalog; columns != nil {
+		t.Errorf("the source has the columns of another table: %v", columns)
+	}
 	if _, err := NewLoader(Options{Adapter: "postgres", Catalog: []byte(`{"sources": {}, "macros": {}}`)}); err == nil {
 		t.Error("a manifest.json passes for a catalog")
 	}

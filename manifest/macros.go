@@ -139,10 +139,12 @@ func (u *unit) callable() jinja.Value {
 	return u.code.macro
 }
 
-func isBuiltinMaterialization(name string) bool {
-	return slices.Contains([]string{"view", "table", "incremental", "ephemeral", "materialized_view", "dynamic_table",
-		"streaming_table", "external", "snapshot", "seed", "test"}, name)
+func builtinMaterializations() []string {
+	return []string{"view", "table", "incremental", "ephemeral", "materialized_view", "dynamic_table", "streaming_table",
+		"external", "table_function", "snapshot", "seed", "test"}
 }
+
+func isBuiltinMaterialization(name string) bool { return slices.Contains(builtinMaterializations(), name) }
 
 // customBuilder finds the project's own code for building a node: a materialization or a strategy.
 func (p *Project) customBuilder(key builderKey) *unit {

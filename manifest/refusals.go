@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/branch"
+	"github.com/sqlimpact/sqlimpact/internal/suggest"
 	"github.com/sqlimpact/sqlimpact/internal/yamldoc"
 )
 
@@ -59,9 +60,12 @@ func (pkg *dbtPackage) dangling(target reference) string {
 func (d *definition) refusedConfig() string {
 	c := d.Config
 	switch {
-	case d.found.doubt != nil || d.found.cutShort || len(d.pkg.project.missing) > 0 && !isBuiltinMaterialization(c.Materialized):
+	case d.found.doubt != nil || d.found.cutShort:
 	case !isBuiltinMaterialization(c.Materialized) && c.CustomMaterialization == "" && !IsInput(c.Values["materialized"]):
-		return "there is no materialization named " + c.Materialized
+		// Adapters add their own, so only a slip of the keyboard is certain.
+		if meant := suggest.Closest(c.Materialized, builtinMaterializations()); meant != "" {
+			return "there is no materialization named " + c.Materialized + "; did you mean " + meant + "?"
+		}
 	case d.Kind == Model && c.Contract && len(d.Columns) == 0 && c.Materialized != "ephemeral" && c.CustomMaterialization == "":
 		return "its contract is enforced, but its YAML declares no columns"
 	case d.Kind == Snapshot && (c.SnapshotStrategy == "" || c.UniqueKey == nil):
