@@ -76,7 +76,7 @@ func TestCompile(t *testing.T) {
 func TestSeed(t *testing.T) {
 	const plain = "id,price,day,note\n7,1200.5,2024-01-03,\n"
 	const want = "&{[{id true integer false} {price true number false} {day true date false} {note true text true}] " +
-		"[[{7 false} {1200.5 false} {2024-01-03 false} { true}]]}"
+		"[[{7 false} {1200.5 false} {2024-01-03 false} { true}]] 0}"
 	for text, want := range map[string]string{
 		plain: want,
 		"\uFEFF\"id\",\"price\",\"day\",\"note\"\r\n\"007\",\"$1,200.50\",\"2024-1-3\",NULL": want,

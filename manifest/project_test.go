@@ -195,6 +195,7 @@ func TestLoadErrors(t *testing.T) {
 		"models/s.yml:1: the file is saved as UTF-16":             {"models/s.yml": "\xff\xfem\x00:\x00"},
 		"models/s.yml:1: the file is not UTF-8":                   {"models/s.yml": "models: [{name: caf\xe9}]"},
 		"models/s.yml:1: the file must hold keys and values":      {"models/s.yml": "- a"},
+		"models/s.yml:1: `models:` must hold a list":              {"models/s.yml": "models:\n  a: {}"},
 		"dbt_project.yml:1: the project has no name":              {projectFile: "profile: shop"},
 	} {
 		if _, err := newLoader(t, Options{}).Load(f.fs(), "."); err == nil || !strings.HasPrefix(err.Error(), want) {
