@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sqlimpact/sqlimpact/internal/branch"
+	"github.com/sqlimpact/sqlimpact/internal/jinja"
 )
 
 // findFunctions gathers the functions that the project creates, in its run hooks and its functions folder.
@@ -156,4 +157,14 @@ func (p *Project) functionsIn(text string) []*unit {
 		}
 	}
 	return named
+}
+
+// function is function(), which names a function of the functions folder.
+func (s *session) function(state *jinja.State, args jinja.Args) (jinja.Value, error) {
+	target, err := newReference("ref", args, state.Str)
+	if err != nil {
+		return nil, err
+	}
+	run := s.pkg.project.loader.options.Target
+	return s.pkg.project.relation(nil, cmp.Or(s.pkg.project.functionPlaces[target.name], Relation{run.Database, run.Schema, target.name})), nil
 }

@@ -112,3 +112,58 @@ func (p *Project) ChangedRunHooks(earlier *Project) *Note {
 	}
 	return note
 }
+
+// discoverBeside finds what the node's hooks, and the macros that build it, reach and refer to.
+func (d *definition) discoverBeside() {
+	d.Config, d.beside = d.completeConfig(d.found.config, d.found.outcomes.Default().settings), &nothing
+	var parts []digests
+	include := func(other *reach) {
+		if parts == nil {
+			d.beside = &reach{}
+		}
+		d.beside.add(other)
+		parts = append(parts, other.digests)
+	}
+	for _, hook := range d.found.hooks {
+		reached := d.pkg.reaches.ofSnippet(hook)
+		if include(reached); reached.traits&refers != 0 {
+			d.findHookReferences(hook, reached)
+		}
+	}
+	for _, result := range d.found.outcomes.Leaves {
+		for _, builder := range d.builders(result.settings) {
+			if builder != nil {
+				include(builder)
+			}
+		}
+	}
+	if len(parts) > 0 {
+		d.beside.digests = combine(parts...)
+	}
+}
+
+func (d *definition) findHookReferences(hook string, reached *reach) {
+	d.needs, d.mayNeed = slices.Clip(d.needs), slices.Clip(d.mayNeed) // They are still the discovery's.
+	usual := slices.ContainsFunc(d.found.config.Hooks, func(h Hook) bool { return h.SQL == hook })
+	failed := false
+	_, complete := branch.Explore(maxPaths, func(path *branch.Path) bool {
+		s := d.newSession(parsing, path, d.found.outcomes.Default().settings)
+		s.absent = reached.absent
+		_, err := s.render(d.pkg.project.loader.snippet(hook))
+		abandonIfSpent(path, err)
+		if failed = failed || err != nil || s.opaque != nil; usual && path.Usual() {
+			d.needs = addNew(d.needs, s.references...)
+		} else {
+			d.mayNeed = addNew(d.mayNeed, s.references...)
+		}
+		return true
+	})
+	if failed || !complete {
+		d.mayNeed = addNew(d.mayNeed, reached.references...)
+	}
+	// A hook often names its own model, which dbt allows.
+	self := func(target reference) bool {
+		return target.source == "" && target.name == d.name && !slices.Contains(d.found.needs, target)
+	}
+	d.needs = slices.DeleteFunc(slices.Clone(d.needs), self)
+}

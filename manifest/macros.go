@@ -30,14 +30,6 @@ type unit struct {
 	setting *yamldoc.Node
 }
 
-func varUnit(name, file string, value *yamldoc.Node) *unit {
-	u := &unit{name: "var " + name, setting: value}
-	if value.Is(yamldoc.String) && value.Templated {
-		u.code = &code{file: file, line: value.Line, text: value.Text}
-	}
-	return u
-}
-
 // builtin returns a macro of the dbt namespace, or nil.
 func (l *Loader) builtin(name string) *unit {
 	switch name {
@@ -96,10 +88,6 @@ func (p *Project) searchOrder(namespace string) []string {
 	return []string{""}
 }
 
-func (p *Project) isMissing(name string) bool {
-	return slices.ContainsFunc(p.missing, func(r requirement) bool { return r.provides(name) })
-}
-
 // dispatch finds the macro that adapter.dispatch does, or names the package that could hold it but is not installed.
 func (pkg *dbtPackage) dispatch(name, namespace string) (found *unit, missing string) {
 	p := pkg.project
@@ -137,75 +125,4 @@ func (u *unit) callable() jinja.Value {
 		return nil
 	}
 	return u.code.macro
-}
-
-func builtinMaterializations() []string {
-	return []string{"view", "table", "incremental", "ephemeral", "materialized_view", "dynamic_table", "streaming_table",
-		"external", "table_function", "snapshot", "seed", "test"}
-}
-
-func isBuiltinMaterialization(name string) bool { return slices.Contains(builtinMaterializations(), name) }
-
-// customBuilder finds the project's own code for building a node: a materialization or a strategy.
-func (p *Project) customBuilder(key builderKey) *unit {
-	owners := p.packages
-	if isBuiltinMaterialization(key.materialized) {
-		owners = owners[:1] // Only the root project can replace one of dbt's.
-	}
-	for _, prefix := range p.loader.adapter.Prefixes {
-		for _, owner := range owners {
-			if found := owner.macros["materialization_"+key.materialized+"_"+prefix]; found != nil {
-				return found
-			}
-		}
-	}
-	name := "get_incremental_" + key.strategy + "_sql"
-	if key.kind == Snapshot {
-		name = "snapshot_" + key.strategy + "_strategy"
-	}
-	for _, owner := range p.packages {
-		if found := owner.macros[name]; found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-// builderOverrides lists the project's replacements for the macros that dbt's materializations call.
-func (p *Project) builderOverrides(kind Kind, materialized string) []*unit {
-	parts := []string{"create_table_as", "create_view_as", "get_select_subquery"}
-	switch {
-	case materialized == "ephemeral":
-		return nil
-	case materialized == "view":
-		parts = []string{"create_view_as", "create_or_replace_view"}
-	case kind == Seed:
-		parts = []string{"csv_table", "load_csv_rows", "get_seed_column_quoted_csv"}
-	case kind == Snapshot:
-		parts = append(parts, "snapshot_")
-	case kind != Model:
-		return nil
-	case materialized == "incremental":
-		parts = append(parts, "merge_sql", "get_incremental_", "get_insert_into_sql", "get_merge_update_columns", "process_schema_changes")
-	}
-	var found []*unit
-	for _, searched := range p.searchOrder(builtinPackage) {
-		if p.byName[searched] == nil {
-			continue
-		}
-		for name, macro := range p.byName[searched].macros {
-			prefix, bare, dispatched := strings.Cut(name, "__")
-			if !dispatched {
-				bare = name
-			}
-			matches := func(part string) bool {
-				return strings.HasSuffix(bare, part) || strings.HasPrefix(strings.TrimPrefix(bare, "build_"), part) || bare == "get_"+part+"_sql"
-			}
-			if (!dispatched || slices.Contains(p.loader.adapter.Prefixes, prefix)) && slices.ContainsFunc(parts, matches) {
-				found = append(found, macro)
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b *unit) int { return strings.Compare(a.name, b.name) })
-	return found
 }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -159,4 +160,30 @@ func spellOutput(output *jinja.Output, consumed []string) string {
 	}
 	spelled.WriteString(output.Text[end:])
 	return strings.Join(slices.Concat([]string{strings.TrimSpace(spelled.String())}, consumed), " from ")
+}
+
+// nameNodes qualifies the names that clash, and gives each node its selector.
+func (p *Project) nameNodes() {
+	counts, prefixes := make(map[string]int, len(p.Nodes)), map[string]bool{}
+	for _, node := range p.Nodes {
+		counts[node.Name]++
+		// dbt also matches a bare word against packages and their top folders.
+		fqn := node.definition.fqn
+		if prefixes[fqn[0]] = true; len(fqn) > 2 && node.Kind != Source && (node.Version == "" || len(fqn) > 3) {
+			prefixes[fqn[1]] = true
+		}
+	}
+	for _, node := range p.Nodes {
+		d := node.definition
+		switch {
+		case node.Kind == Source:
+			node.Selector = "source:" + node.Package + "." + node.Name
+		case counts[node.Name] > 1 || prefixes[d.name]:
+			node.Selector = strings.Join(d.fqn, ".") + ",file:" + node.File[strings.LastIndex(node.File, "/")+1:]
+		}
+		node.Selector = strings.ReplaceAll(cmp.Or(node.Selector, node.Name), " ", "?")
+		if counts[node.Name] > 1 {
+			node.Name = node.Package + "." + node.Name
+		}
+	}
 }

@@ -71,22 +71,3 @@ func (d *definition) ownDigests() digests {
 	}
 	return combine(both(shared.sum()), d.reach.digests, d.beside.digests, d.found.sums)
 }
-
-// digestMissing stands for the models of the packages that are not installed: their versions, and the vars and config
-// that the project hands them.
-func (p *Project) digestMissing() Digest {
-	sum := newDigester().text(versionOf("", p.missing)).digest(p.root.varsDigest)
-	for _, pkg := range p.packages {
-		if pkg.stale {
-			sum = sum.text(pkg.version)
-		}
-	}
-	for _, section := range []string{"models", "seeds", "snapshots", "sources"} {
-		for key, value := range p.root.file.Get(section).Pairs {
-			if p.byName[key] == nil && !Inert(strings.TrimPrefix(key, "+")) {
-				sum = sum.text(section, key).yaml(value)
-			}
-		}
-	}
-	return sum.sum()
-}

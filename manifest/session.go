@@ -127,3 +127,21 @@ func (s *session) fallBack(state *jinja.State, reason string) {
 		s.opaque = s.here(state, reason)
 	}
 }
+
+func (d *definition) newSession(phase phase, path *branch.Path, settings *layer) *session {
+	s := d.pkg.newSession(d, phase, path)
+	s.settings = settings
+	if d.test != nil {
+		s.given = map[string]jinja.Value{testArguments: &jinja.Func{Name: testArguments, Fn: s.testArguments}}
+	}
+	return s
+}
+
+// errorNote places an error of the node's template.
+func (d *definition) errorNote(err error) *Note {
+	note := errorNote(err, d.File)
+	if d.code == nil || d.code.file == "" {
+		note.Line = d.Line
+	}
+	return note
+}
