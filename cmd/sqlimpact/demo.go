@@ -17,7 +17,7 @@ func newDemoCommand() *cobra.Command {
 		Long: `Make a git repository with a small shop's dbt project and a pull request on it, and validate that on the
 embedded DuckDB. It needs no dbt and no warehouse.`,
 		Example: `  sqlimpact demo
-  sqlimpact demo --format html --output demo.html
+  sqlimpact demo --output demo.html
   sqlimpact demo --dir shop    # keep the repository, to try the other commands on`,
 		Args:              atMost(0),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -27,9 +27,11 @@ embedded DuckDB. It needs no dbt and no warehouse.`,
 	output := addOutputFlags(cmd, report.Formats())
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if _, err := output.destinations(); err != nil {
+		destinations, err := output.destinations()
+		if err != nil {
 			return err
 		}
+		output.format = string(destinations[0].format)
 		if *keep != "" {
 			return runDemo(cmd, *keep, output)
 		}

@@ -19,7 +19,7 @@ It includes the columns that decide a model's rows, in its filters, joins and gr
 		Example: `  sqlimpact lineage orders
   sqlimpact lineage orders.amount --upstream
   sqlimpact lineage stg_payments.method --downstream --format mermaid
-  sqlimpact lineage --format html --output lineage.html`,
+  sqlimpact lineage --output lineage.html`,
 		Args: atMost(1),
 	}
 	upstream := cmd.Flags().Bool("upstream", false, "show only what it comes from")

@@ -37,12 +37,18 @@ type destination struct {
 	file   string
 }
 
+var formatByExtension = map[string]report.Format{
+	".json": report.JSON, ".md": report.Markdown, ".html": report.HTML, ".xml": report.JUnit, ".csv": report.CSV,
+	".mmd": report.Mermaid, ".dot": report.DOT,
+}
+
 func addOutputFlags(cmd *cobra.Command, formats []report.Format) *outputFlags {
 	o := &outputFlags{}
 	for _, format := range formats {
 		o.formats = append(o.formats, string(format))
 	}
-	cmd.Flags().StringVarP(&o.format, "format", "f", string(report.Text), "the `format`: "+strings.Join(o.formats, ", "))
+	cmd.Flags().StringVarP(&o.format, "format", "f", "",
+		"the `format`: "+strings.Join(o.formats, ", ")+" (default: by the extension of --output, else text)")
 	cmd.Flags().StringArrayVarP(&o.outputs, "output", "o", nil, "write to a `file` instead of stdout; FORMAT=FILE writes a further copy")
 	completeFlag(cmd, "format", completeWords(o.formats...))
 	return o
@@ -50,7 +56,7 @@ func addOutputFlags(cmd *cobra.Command, formats []report.Format) *outputFlags {
 
 // destinations reads the flags. Call it before the work, so that a slip does not waste a long run.
 func (o *outputFlags) destinations() ([]destination, error) {
-	list := []destination{{format: report.Format(o.format)}}
+	list := make([]destination, 1)
 	for _, output := range o.outputs {
 		format, file, named := strings.Cut(output, "=")
 		switch {
@@ -62,6 +68,7 @@ func (o *outputFlags) destinations() ([]destination, error) {
 			list[0].file = output
 		}
 	}
+	list[0].format = cmp.Or(report.Format(o.format), formatByExtension[filepath.Ext(list[0].file)], report.Text)
 	for _, d := range list {
 		if format := string(d.format); !slices.Contains(o.formats, format) {
 			return nil, fmt.Errorf("unknown format %q: %s", format, suggest.Or(format, o.formats, "use "+strings.Join(o.formats, ", ")))
