@@ -8,6 +8,10 @@ func (d *Dialect) confirm(sql string, err *Error) *Error {
 	if err.Certain || catch(func() { tokens = d.lex(sql, nil) }) != nil {
 		return err
 	}
+	if startsCTE(tokens) {
+		// Jinja's `-}}` can pull the WITH up into a comment.
+		return &Error{Offset: int(tokens[0].pos), Message: "WITH is missing before the CTE " + tokens[0].text, Certain: true}
+	}
 	for i := range len(tokens) - 1 {
 		if i > 0 && tokens[i-1].isAny("as", ".", ":") && tokens[i].kind == wordToken {
 			continue // Here any keyword is a name.
@@ -41,10 +45,15 @@ func (d *Dialect) impossibleStart(tokens []token) string {
 		return "the query ends in an operator"
 	case a.isAny("where", "having", "and", "or", "when", "then") && endsValue(tokens[1:]) && !d.syntax.has(softKeywords):
 		return "nothing follows this " + upperASCII(a.text)
-	case a.is(")") && len(tokens) > 4 && b.isName() && tokens[2].is("as") && tokens[3].is("(") && tokens[4].isAny("select", "with"):
+	case a.is(")") && startsCTE(tokens[1:]):
 		return "a comma is missing before the CTE " + b.text
 	}
 	return ""
+}
+
+// startsCTE reports whether some tokens start as `name as (select` does.
+func startsCTE(tokens []token) bool {
+	return len(tokens) > 3 && tokens[0].isName() && tokens[1].is("as") && tokens[2].is("(") && tokens[3].isAny("select", "with")
 }
 
 // endsValue reports whether some tokens start with what can only follow a value.
