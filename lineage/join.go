@@ -102,8 +102,10 @@ func (r *resolver) join(j join, left, right joined, outer *scope) joined {
 	return result
 }
 
+func (r rows) exactlyOne() bool { return r.single && len(r.filters) == 0 }
+
 func (r rows) keepingSingle(old rows) rows {
-	r.single = old.single && len(old.filters) == 0
+	r.single = old.exactlyOne()
 	return r
 }
 
@@ -113,7 +115,10 @@ func innerJoin(left, right joined, evaluate func(left, right joined) condition) 
 	if right.correlated {
 		mode = sealed
 	}
-	if right.rows.single && len(right.rows.filters) == 0 {
+	if left.rows.exactlyOne() && !right.rows.exactlyOne() && !right.correlated {
+		left, right = right, left
+	}
+	if right.rows.exactlyOne() {
 		// One row, such as a grand total, adds columns and nothing else.
 		right.tables.enter(side{label: digest("single", right.rows.core), mode: mode})
 		c := evaluate(left, right)
