@@ -19,9 +19,6 @@ func NewEnvironment(lookup func(name string) (string, bool)) *Environment {
 	return &Environment{lookup: lookup, used: map[string]string{}}
 }
 
-// Within returns an Environment for a part of the work. What it hands out, e has handed out too.
-func (e *Environment) Within() *Environment { return NewEnvironment(e.get) }
-
 // Used returns the variables handed out so far, by name.
 func (e *Environment) Used() map[string]string {
 	e.mu.Lock()

@@ -87,7 +87,7 @@ func (r *run) source(ctx context.Context, c copyOf) (*table, error) {
 		r.name(place, c.node.Name)
 		return r.scratchTable(ctx, place), nil
 	}
-	relation, err := c.side.project.Locate(c.node, manifest.Run{Target: &r.Target, Environment: r.Environment})
+	relation, err := c.side.project.Locate(c.node, c.side.concrete)
 	return r.newTable(ctx, relation, c.side.project.Spell(c.node, relation)), err
 }
 
@@ -114,7 +114,7 @@ func (r *run) deferred(ctx context.Context, c copyOf) (*table, error) {
 func (r *run) built(ctx context.Context, c copyOf) (*table, error) {
 	return r.once(tableKey{c, stageBuilt}, func() (*table, error) {
 		switch {
-		case c.node.Dormant:
+		case c.side.disabled(c.node):
 			return nil, cannotRun("it is disabled under this target")
 		case c.node.Python && r.isAncestor(c.node) && r.Production == nil:
 			return nil, cannotRun("it is a Python model, which only dbt can build: pass --defer TARGET to read it from where dbt put it")

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sqlimpact/sqlimpact/classify"
 	"github.com/sqlimpact/sqlimpact/internal/validate/compare"
 	"github.com/sqlimpact/sqlimpact/internal/validate/measure"
 )
@@ -30,6 +31,8 @@ func (r *run) check(ctx context.Context, s *subject) Result {
 		}
 	default:
 		r.checkNode(ctx, s, &result)
+		edited := slices.ContainsFunc(r.plan.Changes, func(change classify.Change) bool { return change.Name == s.Name })
+		result.excused = !edited && r.head.disabled(s.Head)
 	}
 	group.Wait()
 	if result.Status != Failed && result.Status != NotRun {

@@ -12,8 +12,8 @@ import (
 // compiled is one query of a node or a test.
 type compiled struct {
 	sql string
-	// quotable is the text that an error may quote from: the SQL, or its template if the environment went into it.
-	quotable string
+	// quotable gives the text that an error may quote from.
+	quotable func() string
 	// sources are the tables outside scratch that it takes to be there.
 	sources []sourceTable
 }
@@ -28,9 +28,13 @@ func (r *run) compile(ctx context.Context, c copyOf, how manifest.Run, given map
 	if how.Unit == nil {
 		r.awaitParents(ctx, c)
 	}
-	var query compiled
+	// The SQL itself can hold values from the environment and from compile-time queries.
+	query := compiled{quotable: func() string {
+		sql, _ := c.side.project.Compile(c.node, manifest.Run{Columns: c.side.graph.Columns, Incremental: how.Incremental})
+		return c.node.Text + sql
+	}}
 	var blocked error
-	how.Target, how.Environment, how.Warehouse = &r.Target, r.Environment.Within(), r.w.ForTemplates(ctx)
+	how.Target, how.Environment, how.Warehouse = &r.Target, r.Environment, r.w.ForTemplates(ctx)
 	how.Relation = func(node *manifest.Node) (manifest.Relation, bool) {
 		if t := given[node.ID]; t != nil {
 			return t.relation, true
@@ -53,9 +57,6 @@ func (r *run) compile(ctx context.Context, c copyOf, how manifest.Run, given map
 		return t.relation, true
 	}
 	sql, err := c.side.project.Compile(c.node, how)
-	if query.quotable = sql; len(how.Environment.Used()) > 0 {
-		query.quotable = c.node.Text
-	}
 	if err = cmp.Or(blocked, query.explain(err)); err != nil {
 		return query, err
 	}
@@ -101,7 +102,7 @@ func (q compiled) explain(err error) error {
 			return missingSource(source)
 		}
 	}
-	return quoting(err, q.quotable)
+	return quoting(err, q.quotable())
 }
 
 func missingSource(source sourceTable) error {

@@ -106,7 +106,7 @@ func (r *run) blame(ctx context.Context, f *failure, base *manifest.Node) (Statu
 		return NotRun, "it does not build at base: " + message
 	case r.isAncestor(f.node):
 		return NotRun, "it did not change, and does not build" + r.standIn() + ": " + message
-	case base != nil && !base.Dormant:
+	case base != nil && !r.base.disabled(base):
 		if _, err := r.built(ctx, copyOf{r.base, base}); err != nil && r.explain(err, "") == message {
 			return NotRun, "it builds on neither side" + r.standIn() + ": " + message
 		}

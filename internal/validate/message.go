@@ -72,7 +72,7 @@ func (r *run) withoutScratch(message string) (changed, names string) {
 var (
 	// A value can hold quotes itself, so a quoted stretch ends only at a quote that ends a word.
 	quotedOrNumber = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\B'.*?(?:'\B|$)|\B".*?(?:"\B|$)|\(SQLSTATE \w+\)|\w+\([\d, ]+\)|\b\d[\d.:-]*\b`)
+		return regexp.MustCompile(`\B'.*?(?:'\B|$)|\B".*?(?:"\B|$)|\(SQLSTATE \w+\)|\.(?:sql|yml|yaml|py|csv):\d+:|\w+\([\d, ]+\)|\b\d[\d.:-]*\b`)
 	})
 	// Trino and BigQuery end a message with the value, unquoted.
 	trailingValue = sync.OnceValue(func() *regexp.Regexp {
@@ -94,7 +94,7 @@ func hideValues(message, known string) string {
 		message = message[at[1]:]
 		quote := found[:1]
 		switch {
-		case quote != "'" && quote != `"` && strings.HasSuffix(found, ")"),
+		case quote != "'" && quote != `"` && (strings.HasSuffix(found, ")") || strings.HasPrefix(found, ".")),
 			strings.Contains(known, strings.ToLower(strings.Trim(found, `'"`))):
 			out.WriteString(found)
 		case quote == "'" || quote == `"`:

@@ -15,6 +15,7 @@ func TestHideValues(t *testing.T) {
 		`Bad int64 value: alice`:                                               `Bad int64 value: ***`,
 		`column o.Name does not exist`:                                         `column o.Name does not exist`,
 		`Referenced column "Name" not found`:                                   `Referenced column "Name" not found`,
+		`models/a.sql:12: no row 34`:                                           `models/a.sql:12: no row ***`,
 		`Cannot cast 'paid' to 100`:                                            `Cannot cast 'paid' to 100`,
 	} {
 		if got := hideValues(message, sql); got != want {

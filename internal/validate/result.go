@@ -90,6 +90,8 @@ type Result struct {
 
 	// cutShort is whether that run met the time limit or lost its connection.
 	cutShort bool
+	// excused marks a node that was not edited, and that dbt would not run here either.
+	excused bool
 }
 
 // Noise is how two builds of base differ, through ties or volatile calls.

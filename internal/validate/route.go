@@ -33,7 +33,7 @@ func (c copyOf) parents() []copyOf {
 	}
 	var parents []copyOf
 	for _, id := range ids {
-		if parent := c.side.project.Node(id); parent != nil && !parent.Dormant {
+		if parent := c.side.project.Node(id); parent != nil && !c.side.disabled(parent) {
 			parents = append(parents, copyOf{c.side, parent})
 		}
 	}
@@ -103,13 +103,13 @@ func (r *run) upstream(c copyOf) []copyOf {
 
 // compared reports whether a subject's head is set against its base.
 func (r *run) compared(s *subject) bool {
-	return s.Base != nil && !s.Base.Dormant && (s.role == RoleValidate || r.VerifyPruned)
+	return s.Base != nil && !r.base.disabled(s.Base) && (s.role == RoleValidate || r.VerifyPruned)
 }
 
 // roots lists the copies that the checks of a subject are sure to ask for.
 func (r *run) roots(s *subject) []copyOf {
 	var roots []copyOf
-	if s.built() && !s.Head.Dormant {
+	if s.built() && !r.head.disabled(s.Head) {
 		if r.compared(s) || s.Base != nil && storesRows(s.Head) {
 			roots = append(roots, copyOf{r.base, s.Base})
 		}

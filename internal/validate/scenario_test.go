@@ -33,7 +33,8 @@ var update = flag.Bool("update", false, "rewrite what each scenario wants, from 
 // TestScenarios runs each archive of testdata on every engine, against one expected outcome.
 //
 // An archive is a project at base. Its folder head/ holds the files that head replaces or adds, setup.sql fills the
-// database, and want is the outcome. Under defer, production is the schema of that name.
+// database, and want is the outcome. Under defer, production is the schema of that name. The environment holds
+// SWITCH=yes.
 func TestScenarios(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(files) == 0 {
@@ -99,7 +100,7 @@ func validateFiles(t *testing.T, db *warehousetest.Database, base, head fstest.M
 	plan := classify.Compare(must(loader.Load(base, ".")), must(loader.Load(head, ".")), lineage.Options{Dialect: dialect})
 	options := validate.Options{
 		Settings: must(settings.Load(head, ".")).Validate, Dialect: dialect, Target: target,
-		Environment: manifest.NewEnvironment(func(string) (string, bool) { return "", false }),
+		Environment: manifest.NewEnvironment(func(name string) (string, bool) { return "yes", name == "SWITCH" }),
 		Open:        func(ctx context.Context) (*warehouse.Warehouse, error) { return connect.Open(ctx, db.Options) },
 	}
 	options.Engine = db.Options.Engine

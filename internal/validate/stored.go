@@ -24,7 +24,7 @@ func (r *run) checkStoredRows(ctx context.Context, s *subject, head compare.Tabl
 	}
 	// A new node has only its own first run to follow.
 	before := copyOf{r.head, s.Head}
-	if s.Base != nil && s.Base.Kind == s.Head.Kind && storesRows(s.Base) && s.Base.Relation == s.Head.Relation {
+	if s.Base != nil && !r.base.disabled(s.Base) && s.Base.Kind == s.Head.Kind && storesRows(s.Base) && s.Base.Relation == s.Head.Relation {
 		before = copyOf{r.base, s.Base}
 	}
 	var status *Status
@@ -77,7 +77,8 @@ func (r *run) laterRuns(c copyOf) string {
 	config := c.node.Config
 	settings := fmt.Sprint(config.Materialized, config.UniqueKey, config.IncrementalStrategy, config.Predicates, config.MergeUpdateColumns,
 		config.MergeExcludeColumns, config.SnapshotStrategy, config.CheckColumns, config.CheckAll, config.UpdatedAt, config.HardDeletes)
-	how := manifest.Run{Target: &r.Target, Environment: r.Environment, Columns: c.side.graph.Columns}
+	how := c.side.concrete
+	how.Columns = c.side.graph.Columns
 	first, firstErr := c.side.project.Compile(c.node, how)
 	how.Incremental = true
 	later, laterErr := c.side.project.Compile(c.node, how)

@@ -98,7 +98,7 @@ func (r *run) runDataTest(ctx context.Context, test copyOf) (verdict, error) {
 	}
 	if r.StoreFailures && test.side == r.head {
 		if v.stored, err = r.storeFailures(ctx, test.node.Name, rows, v.status); err != nil {
-			v.message = "the failing rows could not be stored: " + r.explain(err, query.quotable)
+			v.message = "the failing rows could not be stored: " + r.explain(err, query.quotable())
 		}
 	}
 	return v, nil

@@ -7,6 +7,7 @@ package validate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -49,6 +50,14 @@ type side struct {
 	name    string
 	project *manifest.Project
 	graph   *lineage.Graph
+	// concrete is the run's target and environment, which can enable or disable any node.
+	concrete manifest.Run
+}
+
+// disabled reports whether dbt would leave a node or a test out of this run.
+func (s *side) disabled(node *manifest.Node) bool {
+	_, err := s.project.Locate(node, s.concrete)
+	return errors.Is(err, errors.ErrUnsupported)
 }
 
 // subject is a node or a custom query that gets a Result.
@@ -93,6 +102,7 @@ func Run(ctx context.Context, plan *classify.Plan, options Options) (*Outcome, e
 	if err != nil {
 		return nil, err
 	}
+	r.loadSides()
 	r.listSubjects()
 	if err := r.listQueries(); err != nil {
 		return nil, err
@@ -131,14 +141,25 @@ func Run(ctx context.Context, plan *classify.Plan, options Options) (*Outcome, e
 func newRun(plan *classify.Plan, options Options) (*run, error) {
 	r := &run{
 		Options: options, plan: plan,
-		base:  &side{"base", plan.Base, plan.BaseGraph},
-		head:  &side{"head", plan.Head, plan.HeadGraph},
-		again: &side{"base", plan.Base, plan.BaseGraph},
-
 		radius: map[string]bool{}, byID: map[string]*subject{}, windows: map[string]*span{}, spans: map[*subject]*span{},
 		tables: map[tableKey]func() (*table, error){}, places: map[manifest.Relation]string{}, blockers: map[string]*failure{},
 	}
+	concrete := manifest.Run{Target: &r.Target, Environment: r.Environment}
+	r.base = &side{"base", plan.Base, plan.BaseGraph, concrete}
+	r.head = &side{"head", plan.Head, plan.HeadGraph, concrete}
+	r.again = new(*r.base)
 	return r, cmp.Or(r.Check(), r.checkModelNames())
+}
+
+// loadSides has both projects read under the run's target at once, which they would otherwise do in turn.
+func (r *run) loadSides() {
+	var group sync.WaitGroup
+	for _, s := range []*side{r.base, r.head} {
+		if len(r.plan.Radius) > 0 && len(s.project.Nodes) > 0 {
+			group.Go(func() { s.disabled(s.project.Nodes[0]) })
+		}
+	}
+	group.Wait()
 }
 
 // connected does some work with the warehouse open, and clears scratch however that ends.
@@ -191,6 +212,9 @@ func (r *run) listSubjects() {
 		byName[s.Name] = s
 	}
 	for _, test := range r.plan.Tests {
+		if test.Head != nil && r.head.disabled(test.Head) {
+			continue
+		}
 		name := cmp.Or(test.Node, test.Name)
 		if byName[name] == nil {
 			byName[name] = r.add(classify.Kept{Entry: classify.Entry{Name: name}}, RoleTested)

@@ -37,7 +37,7 @@ func (o *Outcome) Differs() bool {
 // has not done its job.
 func (o *Outcome) Incomplete() bool {
 	return !o.DryRun && o.any(func(r *Result) bool {
-		return r.Status == NotRun || r.cutShort || slices.ContainsFunc(r.Tests, func(t TestResult) bool { return t.Status == TestNotRun })
+		return r.Status == NotRun && !r.excused || r.cutShort || slices.ContainsFunc(r.Tests, func(t TestResult) bool { return t.Status == TestNotRun })
 	})
 }
 

@@ -115,7 +115,7 @@ func (r *run) findEnd(ctx context.Context, inputs []copyOf) (spanEnd, error) {
 			eventTime := r.eventTime(input.node)
 			var list measure.List
 			list.Cell(&latest[i], fmt.Sprintf("max(case when %s <= %s then %[1]s end)", eventTime, r.w.SQL.Timestamp(r.w.Now.UTC().AddDate(0, 0, 1))))
-			query := compiled{quotable: eventTime, sources: []sourceTable{{input, t}}}
+			query := compiled{quotable: func() string { return eventTime }, sources: []sourceTable{{input, t}}}
 			return failureOf(input, query.explain(list.Run(ctx, r.w, t.sql+" t")))
 		}
 	}
