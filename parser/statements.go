@@ -99,7 +99,8 @@ func (l *lowerer) atWrite() bool {
 	case "procedure":
 		return before.is("as") && next.isAny("(", "returns")
 	case "create", "drop", "alter", "truncate", "copy", "call", "export":
-		return before.is("|>") || before.isAny("(", ")") && target
+		// The pipe operator DROP only leaves columns out.
+		return before.is("|>") && !l.sees("drop") || before.isAny("(", ")") && target
 	}
 	return false
 }
