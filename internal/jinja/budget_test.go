@@ -72,6 +72,7 @@ func FuzzTemplate(f *testing.F) {
 			return
 		}
 		template.Mentions()
+		check(template.Skim(env, func(name, _ string) bool { return name == "s" }))
 		_, err = template.RenderNative(env)
 		check(err)
 		output, err := template.Render(env)
