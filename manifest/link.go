@@ -16,6 +16,9 @@ func (p *Project) link(all []*definition) error {
 		edges[i] = &links{node: d}
 	}
 	p.places = newPlaces(nodes)
+	for _, d := range nodes { // `graph` lists them, in any order.
+		p.Nodes = append(p.Nodes, d.Node)
+	}
 	inParallel(edges, func(l *links) { l.resolve(nodes) })
 	if p.Nodes, err = p.order(edges); err != nil {
 		return err

@@ -43,24 +43,33 @@ func (pkg *dbtPackage) requirements(adopt bool) ([]requirement, error) {
 					continue
 				}
 				seen[dir] = true
-				_, err := fs.Stat(pkg.files.FS, path.Join(dir, projectFile))
-				if inside && err != nil && adopt && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-					return nil, notef(file.path, entry.Line, "the package cannot be read: %v", errors.Unwrap(err))
-				}
-				if !inside || err != nil {
+				found, err := pkg.findLocal(dir, inside, adopt)
+				if err != nil {
+					return nil, err
+				} else if found {
+					pending = append(pending, dir)
+				} else {
 					required = addRequirement(required, entry) // Only `dbt deps` can tell what lies there.
-					continue
-				}
-				pending = append(pending, dir)
-				if adopt {
-					if _, err := pkg.project.addPackage(pkg.files, dir); err != nil {
-						return nil, err
-					}
 				}
 			}
 		}
 	}
 	return required, nil
+}
+
+// findLocal reports whether the repository holds a package in a folder. With adopt, it joins the project.
+func (pkg *dbtPackage) findLocal(dir string, inside, adopt bool) (bool, error) {
+	_, err := fs.Stat(pkg.files.FS, path.Join(dir, projectFile))
+	switch {
+	case !inside || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission):
+		return false, nil
+	case !adopt:
+		return err == nil, nil
+	case err != nil: // Such as a submodule that is not checked out, which could hide any change.
+		return false, notef(dir, 0, "the local package cannot be read: %v", errors.Unwrap(err))
+	}
+	_, err = pkg.project.addPackage(pkg.files, dir)
+	return true, err
 }
 
 // addRequirement merges the entries that name one package. An address is only hashed, since it may hold a token.

@@ -3,6 +3,8 @@ package manifest
 import (
 	"slices"
 	"strings"
+
+	"github.com/sqlimpact/sqlimpact/internal/branch"
 )
 
 // dbt knows only the tables that ref() and source() name. SQL can also spell a table's name out, and then it reads or
@@ -16,6 +18,28 @@ func (d *definition) otherTables(sql string) []Relation {
 	return slices.DeleteFunc(tablesRead(sql), func(table Relation) bool {
 		return table.Identifier == d.name && table.Schema == d.pkg.project.loader.options.Target.Schema
 	})
+}
+
+// spelledLate lists the tables that the parse pass cannot see a node read: in its hooks, and through `graph`.
+func (d *definition) spelledLate() (tables []Relation) {
+	var templates []*code
+	for _, hook := range d.found.config.Hooks {
+		if maySpellTable(hook.SQL) {
+			templates = append(templates, d.pkg.project.loader.snippet(hook.SQL))
+		}
+	}
+	if d.reach.traits&readsGraph != 0 && d.reach.traits&spellsTable != 0 && strings.Contains(d.Text, "graph") && !d.Python {
+		templates = append(templates, d.code)
+	}
+	for _, template := range templates {
+		s := d.newSession(executing, &branch.Path{}, d.found.outcomes.Default().settings)
+		if output, err := s.render(template); err == nil {
+			tables = append(tables, slices.DeleteFunc(tablesRead(output.Text), func(table Relation) bool {
+				return slices.ContainsFunc(s.tables, func(handed Table) bool { return handed.Relation == table })
+			})...)
+		}
+	}
+	return tables
 }
 
 // tablesWritten lists the qualified names that a statement creates, fills, changes or drops.
@@ -161,7 +185,7 @@ func (all places) twinOf(source *definition) (twin *definition) {
 // spelledBy lists the models, seeds and snapshots that a node's SQL names without ref().
 func (all places) spelledBy(d *definition) (found []*definition) {
 	own := d.pkg.project.loader.options.Target.Schema
-	for _, name := range d.found.spelled {
+	for _, name := range slices.Concat(d.found.spelled, d.spelledLate()) {
 		for _, other := range all[strings.ToLower(name.Identifier)] {
 			// Production has another target.schema than this run, before the same custom part.
 			custom, prefixed := strings.CutPrefix(other.Relation.Schema, own+"_")
