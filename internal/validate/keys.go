@@ -45,8 +45,8 @@ func declaredKeys(c copyOf) []compare.Key {
 	add(c.node.Config.UniqueKey, "unique_key")
 	add(constrained(c.node, "primary_key"), "unique_key")
 	for _, test := range c.side.project.Tests {
-		if test.Check.Subject == c.node.ID && test.Check.Generic == "unique" {
-			add([]string{test.Check.Column}, "test")
+		if test.Check.Subject == c.node.ID {
+			add(test.Check.Key, "test")
 		}
 	}
 	for _, grain := range c.side.graph.Grain(c.node.ID) {

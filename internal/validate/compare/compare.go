@@ -90,15 +90,7 @@ func Tables(ctx context.Context, w *warehouse.Warehouse, baseTable, headTable Ta
 	}
 	c.leaveOut()
 
-	if err := c.chooseKey(ctx); err != nil {
-		return c.diff, err
-	}
-	if len(c.key) > 0 {
-		err = c.matchByKey(ctx)
-	} else {
-		err = c.matchAsMultisets(ctx)
-	}
-	if err != nil {
+	if err := c.matchRows(ctx); err != nil {
 		return c.diff, err
 	}
 	c.judge()
@@ -163,8 +155,10 @@ func (c *comparison) find(names []string) ([]Pair, error) {
 
 // suspects are the columns that can differ in rows that match.
 func (c *comparison) suspects() []Pair {
+	// A key that may have changed can match rows that have nothing else in common.
+	all := c.Only == nil || slices.ContainsFunc(c.key, func(p Pair) bool { return p.in(c.Only) })
 	return slices.DeleteFunc(slices.Clone(c.pairs), func(p Pair) bool {
-		return slices.Contains(c.key, p) || c.Only != nil && !p.in(c.Only) && p.Base.Type == p.Head.Type
+		return slices.Contains(c.key, p) || !all && !p.in(c.Only) && p.Base.Type == p.Head.Type
 	})
 }
 

@@ -55,44 +55,64 @@ func CountKeys(ctx context.Context, w *warehouse.Warehouse, from string, key []s
 	return counts, err
 }
 
-// chooseKey takes the first key that is unique and never null on both sides, and says why it passed over the others.
-func (c *comparison) chooseKey(ctx context.Context) error {
+// matchRows matches rows by the first key that is unique and never null on both sides, and says why it passed over the
+// others. With none, it compares multisets.
+func (c *comparison) matchRows(ctx context.Context) error {
 	var tried [][]Pair
 	for _, candidate := range c.Keys {
 		key, err := c.find(candidate.Columns)
-		if err != nil {
-			if candidate.From != Grain {
-				c.note("the key %s cannot be used: %v", commas(candidate.Columns), err)
-			}
-			continue
+		if err != nil && candidate.From != Grain {
+			c.note("the key %s cannot be used: %v", commas(candidate.Columns), err)
 		}
 		if len(key) == 0 || slices.ContainsFunc(tried, func(other []Pair) bool { return slices.Equal(other, key) }) {
 			continue
 		}
-		tried = append(tried, key)
-
-		var counts [2]KeyCounts
-		err = bothSides(func(side int) (err error) {
-			counts[side], err = CountKeys(ctx, c.w, c.from[side], each(key, func(p Pair) string { return c.value(side, p) }))
-			return err
-		})
+		tried, c.key = append(tried, key), key
+		faults, err := c.tryKey(ctx)
 		if err != nil {
 			return err
 		}
 		names := each(key, func(p Pair) string { return p.Head.Name })
-		if faults := keyFaults(counts); faults != "" {
-			c.note("the key %s %s", commas(names), faults)
-			continue
+		if faults == "" {
+			c.diff.Key, c.diff.KeyFrom = names, candidate.From
+			return c.explainNewKeys(ctx)
 		}
-		c.key, c.diff.Key, c.diff.KeyFrom = key, names, candidate.From
-		if slices.ContainsFunc(key, func(p Pair) bool { return p.in(c.Only) }) {
-			// A key that may have changed can match rows that have nothing else in common.
-			c.Only = nil
-		}
-		c.diff.Rows.Base, c.diff.Rows.Head = counts[base].Rows, counts[head].Rows
-		return nil
+		c.note("the key %s %s", commas(names), faults)
 	}
-	return nil
+	c.key, c.diff.Rows, c.diff.Columns = nil, Rows{}, []Column{}
+	return c.matchAsMultisets(ctx)
+}
+
+// tryKey matches the rows by c.key, or says how that key does not hold.
+func (c *comparison) tryKey(ctx context.Context) (faults string, err error) {
+	var counts [2]KeyCounts
+	check := func(side int) (err error) {
+		counts[side], err = CountKeys(ctx, c.w, c.from[side], each(c.key, func(p Pair) string { return c.value(side, p) }))
+		return err
+	}
+	rows := &c.diff.Rows
+	var size measure.List
+	size.Count(&rows.Head, "count(*)")
+	err = measure.Together(func() error { return check(base) }, func() error { return size.Run(ctx, c.w, c.from[head]+" t") })
+	if err != nil {
+		return "", err
+	}
+	rows.Base = counts[base].Rows
+
+	// If head has as many rows as it has keys of base, each holds one of its own, and head needs no check.
+	joinFirst := keyFaults(counts) == "" && rows.Head <= rows.Base && !c.sampled()
+	if joinFirst {
+		if err := c.matchByKey(ctx); err != nil || rows.Added == 0 {
+			return "", err
+		}
+	}
+	if err := check(head); err != nil {
+		return "", err
+	}
+	if faults := keyFaults(counts); faults != "" || joinFirst {
+		return faults, nil
+	}
+	return "", c.matchByKey(ctx)
 }
 
 func keyFaults(counts [2]KeyCounts) string {

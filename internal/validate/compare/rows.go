@@ -11,8 +11,8 @@ import (
 	"github.com/sqlimpact/sqlimpact/internal/warehouse"
 )
 
-// matchByKey counts the rows that differ. The key is unique and the sizes are known, so a join that keeps head's rows
-// tells the removed ones too, and unlike a full join it runs in parallel everywhere.
+// matchByKey counts the rows that differ. The key is unique and the sizes are known, so a join that keeps base's rows
+// tells the added ones too, and unlike a full join it runs in parallel everywhere.
 func (c *comparison) matchByKey(ctx context.Context) error {
 	rows := &c.diff.Rows
 	sizes := [2]int64{rows.Base, rows.Head}
@@ -32,22 +32,27 @@ func (c *comparison) matchByKey(ctx context.Context) error {
 	conditions := c.conditions(suspects)
 	columns := each(suspects, func(p Pair) Column { return Column{Name: p.Head.Name} })
 	var list measure.List
-	list.Where(&rows.Added, "b.c0 is null")
-	list.Count(&rows.Changed, "count(b.c0)")
+	list.Where(&rows.Removed, "h.c0 is null")
+	list.Count(&rows.Changed, "count(h.c0)")
 	for i, condition := range conditions {
-		list.Where(&columns[i].Changed, "b.c0 is not null and "+condition)
+		list.Where(&columns[i].Changed, "h.c0 is not null and "+condition)
 	}
-	if err := list.Run(ctx, c.w, c.join("left join", suspects)+" where b.c0 is null or "+measure.Any(conditions)); err != nil {
+	if err := list.Run(ctx, c.w, c.join("left join", suspects)+" where h.c0 is null or "+measure.Any(conditions)); err != nil {
 		return err
 	}
-	rows.Removed = sizes[base] - (sizes[head] - rows.Added)
+	rows.Added = sizes[head] - (sizes[base] - rows.Removed)
 	c.compared = max(sizes[base], sizes[head])
 	c.keepChanged(columns)
-	if rows.Added == sizes[head] && rows.Added > 0 && rows.Removed > 0 {
-		c.note("no key is on both sides, so its values may have changed")
-		return c.countUnmatchedValues(ctx, slices.Concat(c.key, suspects))
-	}
 	return nil
+}
+
+// explainNewKeys finds the columns that differ when the key matched no row at all.
+func (c *comparison) explainNewKeys(ctx context.Context) error {
+	if rows := c.diff.Rows; rows.Added < rows.Head || rows.Added == 0 || rows.Removed == 0 {
+		return nil
+	}
+	c.note("no key is on both sides, so its values may have changed")
+	return c.countUnmatchedValues(ctx, slices.Concat(c.key, c.suspects()))
 }
 
 func (c *comparison) keepChanged(columns []Column) {
@@ -72,10 +77,10 @@ func (c *comparison) keyed(side int, columns []Pair) string {
 	return "(" + query + ")"
 }
 
-// join joins head, as h, to base, as b.
+// join joins base, as b, to head, as h.
 func (c *comparison) join(kind string, columns []Pair) string {
 	equalities := each(aliases(len(c.key)), func(name string) string { return "b." + name + " = h." + name })
-	return fmt.Sprintf("%s h %s %s b on %s", c.keyed(head, columns), kind, c.keyed(base, columns), strings.Join(equalities, " and "))
+	return fmt.Sprintf("%s b %s %s h on %s", c.keyed(base, columns), kind, c.keyed(head, columns), strings.Join(equalities, " and "))
 }
 
 // conditions says, for each column of a join, when it differs.
