@@ -46,7 +46,8 @@ func (pkg *dbtPackage) requirements(adopt bool) ([]requirement, error) {
 				found, err := pkg.findLocal(dir, inside, adopt)
 				if err != nil {
 					return nil, err
-				} else if found {
+				}
+				if found {
 					pending = append(pending, dir)
 				} else {
 					required = addRequirement(required, entry) // Only `dbt deps` can tell what lies there.
