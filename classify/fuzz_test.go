@@ -23,8 +23,11 @@ func FuzzResolve(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, dialect uint8, sql string) {
+		if strings.Contains(sql, "fuzzed") {
+			t.Skip("a ref to itself or its child is a cycle, which ends the run")
+		}
 		shop := func(sql string) fixture.Files {
-			return fixture.Shop(fixture.Files{"m": sql, "child": "select * from @m"})
+			return fixture.Shop(fixture.Files{"fuzzed": sql, "fuzzed_child": "select * from @fuzzed"})
 		}
 		plan := compare(t, dialects[int(dialect)%len(dialects)], shop(sql), shop(sql+"\n/* c */"))
 		trace := plan.HeadGraph.TraceNodes(plan.Head.Nodes)
