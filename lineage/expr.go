@@ -149,7 +149,7 @@ func (r *resolver) constant(n *parser.Node) value {
 		return v
 	}
 	first := int(n.Pos)
-	end := first + literalLength(r.variant.SQL[min(first, len(r.variant.SQL)):])
+	end := first + literalLength(n, r.variant.SQL[min(first, len(r.variant.SQL)):])
 	for i, symbol := range r.variant.Symbols {
 		if symbol.Start >= first && symbol.End <= end {
 			v.sum = digest("symbol", v.sum, digestTexts(symbol.Name), number(symbol.Start-first))

@@ -14,7 +14,7 @@ import (
 // else may name any column.
 
 // literalLength measures the literal that starts some SQL. It may fall short, which only costs precision.
-func literalLength(sql string) int {
+func literalLength(n *parser.Node, sql string) int {
 	if strings.HasPrefix(sql, "'") || strings.HasPrefix(sql, `"`) {
 		return strings.IndexByte(sql[1:], sql[0]) + 2
 	}
@@ -22,6 +22,11 @@ func literalLength(sql string) int {
 		if strings.HasPrefix(sql, printed) {
 			return len(printed)
 		}
+	}
+	// Lowering makes a string of a word that is not a name, such as the unit of an interval.
+	if word := sql[:len(sql)-len(strings.TrimLeftFunc(sql, unicode.IsLetter))]; word != "" && strings.HasPrefix(n.Text, "s") &&
+		strings.EqualFold(strings.TrimSuffix(strings.ToLower(word), "s"), strings.TrimSpace(literal(n))) {
+		return len(word)
 	}
 	return len(sql) - len(strings.TrimLeft(sql, "-0123456789."))
 }

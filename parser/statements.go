@@ -1,6 +1,9 @@
 package parser
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Word is a keyword, name, literal, operator or punctuation mark.
 type Word struct {
@@ -13,16 +16,18 @@ type Word struct {
 
 // Statements splits SQL that need not parse into statements, and those into words, without comments.
 func (d *Dialect) Statements(sql string) ([][]Word, error) {
-	var tokens []token
-	if err := catch(func() { tokens = d.lex(sql, nil) }); err != nil {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	if err := catch(func() { w.lowerer.tokens = d.lex(sql, w.lowerer.tokens[:0]) }); err != nil {
 		return nil, err
 	}
+	tokens := w.lowerer.tokens
 	var statements [][]Word
-	var words []Word
+	words := make([]Word, 0, len(tokens))
 	for _, t := range tokens {
 		if t.kind == endToken || t.is(";") {
 			if len(words) > 0 {
-				statements, words = append(statements, words), nil
+				statements, words = append(statements, slices.Clip(words)), words[len(words):]
 			}
 			continue
 		}
