@@ -153,6 +153,9 @@ func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, 
 				namesake.find(path[i+1], r.names, &m)
 			}
 		}
+		if r.dialect.NamesCalls && m.sure == 0 && takesRow(path[i+1]) {
+			r.doubt(pos, "%s may be a call on the whole row; write it as one", strings.Join(path, "."))
+		}
 		if m.found() {
 			c = pick(r.choose(&m, path[i+1], pos), path[i+2:])
 			if m.sure == 0 && r.dialect.StructFields && s.tables.has(path[0], r.names) {
@@ -180,6 +183,11 @@ func (r *resolver) pathIn(path []string, pos int32, s *scope) (c column, found, 
 		return row, true, true
 	}
 	return pick(c, path[1:]), found, sure
+}
+
+// takesRow reports whether PostgreSQL reads t.name as name(t), where t has no such column.
+func takesRow(name string) bool {
+	return name == "to_json" || name == "to_jsonb" || name == "row_to_json"
 }
 
 // has reports whether one of the tables is sure to have a column.
