@@ -5,6 +5,7 @@ package classify
 import (
 	"github.com/sqlimpact/sqlimpact/lineage"
 	"github.com/sqlimpact/sqlimpact/manifest"
+	"slices"
 )
 
 // pair is one node in both revisions, and what is found out about it. Base is nil if it was added, head if removed.
@@ -136,6 +137,10 @@ func (c *comparison) weigh(p *pair) {
 		}
 		if p.unexecuted == "" && parent.unexecuted != "" && p.diff.Affects() {
 			p.unexecuted = parent.unexecuted
+		}
+		// Both sides would read the table that is there now.
+		if slices.Contains(p.head.Implied, parent.head.ID) && parent.diff.Affects() {
+			p.unexecuted = "the change to " + parent.head.Name + ", which " + p.head.Name + " reads without ref()"
 		}
 	}
 	if p.old != nil && p.diff.Affects() {

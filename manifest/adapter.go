@@ -58,9 +58,7 @@ func (s *session) dispatch(state *jinja.State, args jinja.Args) (jinja.Value, er
 func (s *session) nodeAt(relation *dbtlib.Relation) *definition {
 	id := relation.Node
 	for _, table := range s.tables {
-		if id == "" && strings.EqualFold(table.Relation.Identifier, text(relation.Identifier)) &&
-			strings.EqualFold(table.Relation.Schema, text(relation.Schema)) &&
-			strings.EqualFold(table.Relation.Database, text(relation.Database)) {
+		if id == "" && table.Relation.is(placeOf(relation)) {
 			id = table.Node
 		}
 	}
@@ -88,10 +86,11 @@ func (s *session) getRelation(state *jinja.State, args jinja.Args) (jinja.Value,
 			return unknown, nil
 		}
 	}
+	relation = s.inThisRun(relation)
 	subject, d := spell(parts), s.nodeAt(relation)
 	relation.Type = "table"
 	if d != nil {
-		relation = s.relation(d, Relation{text(parts[0]), text(parts[1]), text(parts[2])})
+		relation = s.relation(d, placeOf(relation))
 		if relation.Type, subject = "table", d.ID; d.Config.Materialized == "view" {
 			relation.Type = "view"
 		}
@@ -167,7 +166,7 @@ func unknownColumns(relation *dbtlib.Relation) string {
 
 func (s *session) listColumns(relation *dbtlib.Relation) (columns []Column, known bool, err error) {
 	if s.compilation != nil && s.compilation.run.Warehouse != nil && relation.Type != "cte" {
-		columns, err = s.compilation.run.Warehouse.Columns(relation.String())
+		columns, err = s.compilation.run.Warehouse.Columns(s.inThisRun(relation).String())
 		return columns, true, err
 	}
 	if relation.Type == "cte" || s.compilation != nil && s.columns == nil {

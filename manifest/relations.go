@@ -35,6 +35,42 @@ func (s *session) hand(d *definition) (jinja.Value, error) {
 	return relation, nil
 }
 
+func placeOf(relation *dbtlib.Relation) Relation {
+	return Relation{text(relation.Database), text(relation.Schema), text(relation.Identifier)}
+}
+
+func (r Relation) is(other Relation) bool {
+	return strings.EqualFold(r.Identifier, other.Identifier) && strings.EqualFold(r.Schema, other.Schema) &&
+		strings.EqualFold(r.Database, other.Database)
+}
+
+// inThisRun finds a table whose name a template has put together, though the run moves nodes to other places. Packages
+// take the schema from source() and the identifier from a var, and select nothing if no such table exists.
+func (s *session) inThisRun(relation *dbtlib.Relation) *dbtlib.Relation {
+	if s.compilation == nil || s.nodeAt(relation) != nil {
+		return relation
+	}
+	p, asked := s.pkg.project, placeOf(relation)
+	// meant are the places that the template would have named, had nothing been moved.
+	meant, candidates := []Relation{asked}, slices.Clone(s.node.Parents)
+	for _, table := range s.tables {
+		own := p.byID[table.Node].Relation
+		if candidates = append(candidates, table.Node); table.Relation.Schema == asked.Schema && own.Schema != asked.Schema {
+			meant = append(meant, Relation{own.Database, own.Schema, asked.Identifier})
+		}
+	}
+	for _, id := range candidates {
+		if d := p.byID[id].definition; slices.ContainsFunc(meant, d.Relation.is) {
+			place, _ := s.compilation.place(d)
+			return p.relation(d, place)
+		}
+	}
+	if len(meant) > 1 {
+		return p.relation(nil, meant[1])
+	}
+	return relation
+}
+
 // relation makes dbt's object for a place, quoted as the node is, or as the project's nodes are if that is nil.
 func (p *Project) relation(d *definition, place Relation) *dbtlib.Relation {
 	relation := p.loader.adapter.NewRelation(optional(place.Database), optional(place.Schema), optional(place.Identifier))

@@ -84,7 +84,7 @@ func (e *Edit) rewrite(g *generator, r rewrite, editable []string) {
 	e.Kinds = append(e.Kinds, r.name)
 }
 
-// Built lists the files of the models that build in a revision, and for each model that does not, the reason.
+// Built lists the files of the models that build and have rows in a revision, and for each other model, the reason.
 func (o Oracle) Built(ctx context.Context, files Files) (paths, failures []string, err error) {
 	t, err := o.start(ctx, files)
 	if err != nil {
@@ -96,6 +96,8 @@ func (o Oracle) Built(ctx context.Context, files Files) (paths, failures []strin
 		case built == nil || node.Kind != manifest.Model:
 		case built.err != nil:
 			failures = append(failures, node.Name+": "+built.err.Error())
+		case len(built.rows) == 0:
+			failures = append(failures, node.Name+": it has no rows, so an edit could not show")
 		case !strings.Contains(node.File, "dbt_packages/"):
 			paths = append(paths, node.File)
 		}

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,8 +69,8 @@ func (o Oracle) start(ctx context.Context, base Files) (*trial, error) {
 	}
 	t.project = projects[0]
 	// One thread keeps the order of rows, and so of ties and of sums of floats, the same from run to run.
-	profile := &manifest.Connection{Target: target(), Settings: map[string]string{"settings.threads": "1"}}
-	w, err := connect.Open(ctx, connect.Options{Dialect: t.dialect, Engine: dialectName, Profile: profile, Target: target()})
+	profile := &manifest.Connection{Target: o.target(), Settings: map[string]string{"settings.threads": "1"}}
+	w, err := connect.Open(ctx, connect.Options{Dialect: t.dialect, Engine: dialectName, Profile: profile, Target: o.target()})
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +85,8 @@ func (o Oracle) start(ctx context.Context, base Files) (*trial, error) {
 	return t, nil
 }
 
-func target() manifest.Target {
-	return manifest.Target{Name: "dev", Adapter: dialectName, Database: "memory", Schema: "main"}
+func (o Oracle) target() manifest.Target {
+	return manifest.Target{Name: "dev", Adapter: dialectName, Database: "memory", Schema: cmp.Or(o.Schema, "main")}
 }
 
 func (t *trial) checkLifelike() error {
@@ -104,7 +105,7 @@ func (t *trial) close() { _ = t.warehouse.Close() }
 
 // load reads revisions through one new loader, as the command does.
 func (t *trial) load(revisions ...Files) ([]*manifest.Project, error) {
-	loader, err := manifest.NewLoader(manifest.Options{Adapter: dialectName, Installed: t.files.fs(), Target: target()})
+	loader, err := manifest.NewLoader(manifest.Options{Adapter: dialectName, Installed: t.files.fs(), Target: t.target()})
 	if err != nil {
 		return nil, err
 	}

@@ -50,6 +50,8 @@ type Series func(n int) (base Files, edits func() []Edit)
 // Oracle judges the analysis of projects that are in one folder of their repository.
 type Oracle struct {
 	Dir string
+	// Schema is the target's. A project whose sources are its seeds needs the one that they name.
+	Schema string
 	// Lifelike passes over a base with a model that is empty, where no edit could show, or huge.
 	Lifelike bool
 

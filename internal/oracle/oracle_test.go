@@ -18,6 +18,7 @@ var (
 	editsFlag    = flag.Int("edits", 300, "how many edits to judge")
 	seedFlag     = flag.Uint64("seed", 1, "picks the projects and the edits")
 	projectFlag  = flag.String("project", "", "the folder of a dbt project in git that builds from seeds, for TestGiven")
+	schemaFlag   = flag.String("schema", "", "its target's schema, if its sources look for the seeds in one")
 	showFlag     = flag.Int("show", 3, "how many faults of each kind to shrink and print")
 	needlessFlag = flag.String("needless", "", "also print models that were selected and did not change, after this kind of `edit`")
 )
@@ -35,13 +36,13 @@ func TestGiven(t *testing.T) {
 		t.Fatalf("%s is not in a git repository: %v", *projectFlag, err)
 	}
 	root, dir, _ := strings.Cut(string(out), "\n")
-	oracle := Oracle{Dir: path.Clean(strings.TrimSpace(dir))}
+	oracle := Oracle{Dir: path.Clean(strings.TrimSpace(dir)), Schema: *schemaFlag}
 	files := readProject(t, os.DirFS(root))
 	editable, failures, err := oracle.Built(t.Context(), files)
 	if err != nil || len(editable) == 0 {
 		t.Fatalf("no model builds: %v %q", err, failures)
 	}
-	t.Logf("%d models build and %d do not\n%s", len(editable), len(failures), strings.Join(failures, "\n"))
+	t.Logf("%d models build and have rows, and %d do not\n%s", len(editable), len(failures), strings.Join(failures, "\n"))
 	run(t, oracle, Given(files, editable, *seedFlag, 50))
 }
 

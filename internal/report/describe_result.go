@@ -105,7 +105,7 @@ func resultLines(result *validate.Result) []string {
 	case result.Message != "":
 		lines = append(lines, result.Message)
 	case result.Blocker != "":
-		lines = append(lines, result.Blocker+" failed upstream")
+		lines = append(lines, result.Blocker+" was not built upstream")
 	}
 	if run := result.Incremental; run != nil {
 		lines = append(lines, incrementalText(run))

@@ -72,7 +72,7 @@ type Result struct {
 	Status Status `json:"status"`
 	// Message is the cause of Failed and NotRun, or why a node whose builds are equal is not Same.
 	Message string `json:"message,omitempty"`
-	// Blocker names the failed node upstream that kept this one from running.
+	// Blocker names the node upstream that failed or was not run, and so kept this one from running.
 	Blocker string `json:"blocker,omitempty"`
 	// Compared is whether both sides were compared. If not, Diff holds at most the number of rows at head.
 	Compared bool `json:"compared"`
