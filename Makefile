@@ -29,8 +29,9 @@ demo: build
 test:
 	go test $(TESTFLAGS) ./...
 
-# It includes gofmt and go vet.
 lint:
+	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go vet ./...
 	golangci-lint run ./...
 
 # Runs each fuzzer in turn. What one finds lands in its package's testdata, as a test.
