@@ -10,7 +10,7 @@
 //   - what YAML says: properties, versions, sources, settings, config, tests, unittests, exposures
 //   - what a template can use, without running it: macros, reach, mentions, functions, builders
 //   - the parse pass: define, discover, skim, naming, hooks
-//   - the graph: link, order, checks, spelled, writers, seal, refusals
+//   - the graph: link, order, cycles, checks, spelled, writers, seal, refusals
 //   - dbt's context: session, context, refs, relations, overrides, vars, runvalues, configcall, adapter, graph, utils
 //   - SQL: render for analysis, compile for one run
 //   - dbt's own output: artifact, artifactload, compiled, catalog

@@ -190,6 +190,8 @@ func TestLoadErrors(t *testing.T) {
 	for want, f := range map[string]files{
 		"models/a.sql: these models refer to each other in a cycle: a → b → a; remove one of the refs": {
 			"models/a.sql": "{{ ref('b') }}", "models/b.sql": "{{ ref('a') }}"},
+		"models/b.sql: these models refer to each other in a cycle: b → b; remove one of the refs": {
+			"models/a.sql": "{{ ref('b') }}", "models/b.sql": "{{ ref('b') }}"},
 		"models/b/a.sql:1: models/a.sql also defines the model a": {"models/a.sql": "select 1", "models/b/a.sql": "select 2"},
 		"models/s.yml:2: broken YAML: ":                           {"models/s.yml": "models:\n\t- name: a"},
 		"models/s.yml:1: the file is saved as UTF-16":             {"models/s.yml": "\xff\xfem\x00:\x00"},
