@@ -4,6 +4,16 @@
 // Fingerprints are built bottom-up from resolved names, and a model is read like a CTE. So aliases, layout and moving
 // SQL between CTEs and models leave no trace, while whatever cannot be followed depends on everything it could read.
 // docs/architecture.md has the rule for each step.
+//
+// The files, from the bottom up:
+//
+//   - the algebra: value, types, rows, origin, relation
+//   - names: resolver, table, scope, missing, refusals
+//   - expressions: expr, call, window, structs, condition, symbols
+//   - clauses: query, recursion, setop, select, from, join, pivot, group, list, star, modifiers, columns, listed
+//   - a node: reading, node, variants, opaque, data, stored, settings, hooks
+//   - a project: graph, outside, replay
+//   - what callers read: meaning, failures, diff, trace, tracing
 package lineage
 
 import (
@@ -171,32 +181,4 @@ func (g *Graph) Columns(id string) ([]manifest.Column, bool) {
 		return node.Catalog, true
 	}
 	return g.Meaning(id).adapterColumns()
-}
-
-// Successor is what has become of one of a node's parents, for Replay.
-type Successor struct {
-	// ID is the parent's at this revision.
-	ID string
-	// Renames maps the earlier names of its columns to their names now.
-	Renames map[string]string
-}
-
-// Replay evaluates a node of the earlier revision over this revision's parents, in which its SQL still finds the
-// columns that were renamed or removed. What then differs from the node at this revision is the edit's own doing.
-func (g *Graph) Replay(old *manifest.Node, successor func(id string) Successor) *Meaning {
-	parents := map[string]*Meaning{}
-	parent := func(id string) *Meaning {
-		if parents[id] == nil {
-			now := successor(id)
-			parents[id] = g.Meaning(now.ID).remembering(g.earlier.Meaning(id), now.Renames)
-		}
-		return parents[id]
-	}
-	columns := func(id string) ([]manifest.Column, bool) {
-		if node := g.earlier.project.Node(id); node != nil && node.Catalog != nil {
-			return node.Catalog, true
-		}
-		return parent(id).adapterColumns()
-	}
-	return (&inputs{Graph: g.earlier, node: old, parent: parent}).meaning(g.earlier.read(old, columns))
 }

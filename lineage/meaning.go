@@ -3,7 +3,6 @@ package lineage
 import (
 	"encoding/hex"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/sqlimpact/sqlimpact/manifest"
@@ -33,67 +32,6 @@ type Meaning struct {
 
 	wholeOnce sync.Once
 	wholeSum  value
-}
-
-// failure is a reason why the node will not build, in the runs that meet the conditions.
-type failure struct {
-	manifest.Note
-	conditions []manifest.Condition
-	// elsewhere is whether the default run is spared, and unrendered whether it is the template that fails.
-	elsewhere, unrendered bool
-}
-
-// NewFailures lists why the node is certain to fail in a run in which its earlier revision, which may be nil, did not.
-func (m *Meaning) NewFailures(before *Meaning) (notes []manifest.Note) {
-	if before == nil {
-		before = &Meaning{}
-	}
-	for _, f := range m.failures {
-		failed := slices.ContainsFunc(before.failures, func(old failure) bool {
-			return !f.elsewhere && !old.elsewhere || f.elsewhere && compatible(f.conditions, old.conditions)
-		})
-		// A template that refuses some settings on purpose is at fault only where it used to take them.
-		guards := f.elsewhere && f.unrendered &&
-			!slices.ContainsFunc(before.working, func(c []manifest.Condition) bool { return slices.Equal(c, f.conditions) })
-		known := slices.ContainsFunc(notes, func(n manifest.Note) bool {
-			return n.Line == f.Line && strings.HasPrefix(f.Message, strings.Split(n.Message, when)[0])
-		})
-		if failed || guards || known {
-			continue
-		}
-		if f.elsewhere {
-			f.Message += when + describe(f.conditions)
-		}
-		notes = append(notes, f.Note)
-	}
-	return notes
-}
-
-const when = ", in a run where "
-
-// Fails reports whether the default run cannot build the node.
-func (m *Meaning) Fails() bool {
-	return slices.ContainsFunc(m.failures, func(f failure) bool { return !f.elsewhere })
-}
-
-func compatible(a, b []manifest.Condition) bool {
-	return !slices.ContainsFunc(a, func(c manifest.Condition) bool {
-		return slices.Contains(b, manifest.Condition{Question: c.Question, Answer: !c.Answer})
-	})
-}
-
-func describe(conditions []manifest.Condition) string {
-	var parts []string
-	for _, c := range conditions {
-		part := c.Question + " is false"
-		if c.Answer {
-			part = c.Question + " is true"
-		}
-		if !slices.Contains(parts, part) {
-			parts = append(parts, part)
-		}
-	}
-	return strings.Join(parts, " and ")
 }
 
 // whole returns a column that depends on everything about the node, as its readers see it.
@@ -207,36 +145,6 @@ func (m *Meaning) adapterColumns() ([]manifest.Column, bool) {
 		columns[i] = manifest.Column{Name: m.names.dialect.Stored(c.name), Type: "type_" + hex.EncodeToString(typeSum[:])}
 	}
 	return columns, true
-}
-
-// remembering returns a meaning whose readers can still name the columns that it had before.
-func (m *Meaning) remembering(before *Meaning, renames map[string]string) *Meaning {
-	if m == nil || before == nil || m == before {
-		if m == nil {
-			return before
-		}
-		return m
-	}
-	exported := *m.exported
-	now := &table{relation: m.exported}
-	for i := range before.exported.columns {
-		old := before.exported.column(i)
-		var found match
-		if now.find(old.name, m.names, &found); old.isRest() || found.sure+found.unsure > 0 || found.found() && renames[old.name] == "" {
-			continue
-		}
-		if name := renames[old.name]; name != "" {
-			found = match{}
-			now.find(name, m.names, &found)
-			old.value = found.best().value
-		}
-		exported.former = append(exported.former, old)
-	}
-	if before.own.open() && !m.own.open() {
-		// The old SQL may read any of the columns that were not known.
-		exported.former = append(exported.former, slices.DeleteFunc(before.exported.all(), func(c column) bool { return !c.isRest() })...)
-	}
-	return &Meaning{names: m.names, own: m.own, exported: &exported}
 }
 
 // Grain lists the sets of columns that a node's SQL proves to be unique.

@@ -132,3 +132,8 @@ func (o origin) edges() []Edge {
 	}, nil)
 	return edges
 }
+
+// stepOver returns the origin of rows that something outside the SQL's clauses decides.
+func stepOver(before origin, kind string, own sum, reads ...origin) origin {
+	return origin{of: &ancestry{parts: append([]origin{before}, reads...), step: &step{kind: kind, own: own, pos: -1}}}
+}

@@ -3,6 +3,7 @@ package lineage
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sqlimpact/sqlimpact/parser"
 )
@@ -122,3 +123,19 @@ func (r *resolver) checkWidth(n *parser.Node, rel *relation) {
 	}
 	r.fail(n.Pos, "this subquery has %d columns, where one is needed", len(rel.columns))
 }
+
+func (r *resolver) refuseDuplicates(columns []column) {
+	seen := nameSets.Get().(map[string]bool)
+	defer func() { clear(seen); nameSets.Put(seen) }()
+	for i := range columns {
+		if c := &columns[i]; c.vague == nil {
+			key := r.names.key(c.name)
+			if seen[key] {
+				r.fail(c.pos, "column %s is selected more than once, which a table or view cannot hold", c.name)
+			}
+			seen[key] = true
+		}
+	}
+}
+
+var nameSets = sync.Pool{New: func() any { return map[string]bool{} }}

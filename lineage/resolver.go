@@ -172,3 +172,23 @@ func contains(n *parser.Node, test func(*parser.Node) bool) bool {
 	}
 	return false
 }
+
+// run resolves a whole query.
+func (r *resolver) run(tree *parser.Node) (rel *relation) {
+	// The tree has shapes beyond counting. One that we mishandle costs its model's precision, not the whole run.
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case fault:
+			r.faults = []fault{cause}
+		default:
+			r.faults = []fault{{pos: -1, message: fmt.Sprintf("this SQL has a form that is not analysed (%v)", cause)}}
+		}
+	}()
+	r.checkStars(tree)
+	rel = r.query(tree, nil)
+	if r.node.Kind != manifest.Test && r.config(r.variant).Materialized != "ephemeral" && !r.dialect.RenamesDuplicates && rel.owner == nil {
+		r.refuseDuplicates(rel.columns)
+	}
+	return rel
+}

@@ -210,3 +210,23 @@ func (n naming) pairUp(a, b []column) []int {
 	}
 	return partners
 }
+
+func compatible(a, b []manifest.Condition) bool {
+	return !slices.ContainsFunc(a, func(c manifest.Condition) bool {
+		return slices.Contains(b, manifest.Condition{Question: c.Question, Answer: !c.Answer})
+	})
+}
+
+func describe(conditions []manifest.Condition) string {
+	var parts []string
+	for _, c := range conditions {
+		part := c.Question + " is false"
+		if c.Answer {
+			part = c.Question + " is true"
+		}
+		if !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, " and ")
+}
