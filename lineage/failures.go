@@ -28,20 +28,21 @@ func (m *Meaning) NewFailures(before *Meaning) (notes []manifest.Note) {
 		guards := f.elsewhere && f.unrendered &&
 			!slices.ContainsFunc(before.working, func(c []manifest.Condition) bool { return slices.Equal(c, f.conditions) })
 		known := slices.ContainsFunc(notes, func(n manifest.Note) bool {
-			return n.Line == f.Line && strings.HasPrefix(f.Message, strings.Split(n.Message, when)[0])
+			return n.Line == f.Line && strings.HasPrefix(f.Message, strings.Split(n.Message, InOtherRun)[0])
 		})
 		if failed || guards || known {
 			continue
 		}
 		if f.elsewhere {
-			f.Message += when + describe(f.conditions)
+			f.Message += InOtherRun + describe(f.conditions)
 		}
 		notes = append(notes, f.Note)
 	}
 	return notes
 }
 
-const when = ", in a run where "
+// InOtherRun comes before the conditions, in the message of a failure that the default run is spared.
+const InOtherRun = ", in a run where "
 
 // Fails reports whether the default run cannot build the node.
 func (m *Meaning) Fails() bool {

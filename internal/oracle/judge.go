@@ -174,8 +174,10 @@ func (v *Verdict) find(kind FindingKind, o outcome, detail string) {
 }
 
 func (v *Verdict) judgeErrors(o outcome) {
-	// An error in another file is about a test or a contract, which are not run here.
-	i := slices.IndexFunc(o.plan.Errors, func(p lineage.Problem) bool { return p.Name == o.node.Name && p.File == o.node.File })
+	// An error in another file is about a test or a contract, which are not run here. Nor are other runs.
+	i := slices.IndexFunc(o.plan.Errors, func(p lineage.Problem) bool {
+		return p.Name == o.node.Name && p.File == o.node.File && !strings.Contains(p.Message, lineage.InOtherRun)
+	})
 	switch {
 	case o.after.err == nil && i >= 0:
 		v.find(FalseError, o, o.plan.Errors[i].Message)
