@@ -38,7 +38,7 @@ func (r *reaches) matters(name, attribute string) bool {
 	})
 }
 
-// maySpellTable reports whether a template could print a qualified name after FROM or JOIN, other than by a ref.
+// maySpellTable reports whether a template could print a qualified name in a FROM clause, other than by a ref.
 func maySpellTable(template string) bool {
 	for i := 0; i+len("from") <= len(template); i++ {
 		if first := template[i] | 0x20; first != 'f' && first != 'j' {
@@ -48,6 +48,11 @@ func maySpellTable(template string) bool {
 		isKeyword := (strings.EqualFold(word, "from") || strings.EqualFold(word, "join")) && (rest == "" || !isWordByte(rest[0]))
 		// The n of \nfrom may be an escape.
 		if isKeyword && (i == 0 || !isWordByte(template[i-1]) || i > 1 && template[i-2] == '\\') && !startsWithPlainTable(rest) {
+			return true
+		}
+	}
+	for item := range afterCommasInFrom(template) {
+		if !startsWithPlainTable(item) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -10,8 +11,49 @@ import (
 // dbt knows only the tables that ref() and source() name. SQL can also spell a table's name out, and then it reads or
 // writes a node all the same.
 
-// tablesRead lists the qualified names that follow FROM or JOIN.
-func tablesRead(sql string) []Relation { return tablesAfter(sql, "from", "join") }
+// tablesRead lists the qualified names that stand where a table can.
+func tablesRead(sql string) []Relation {
+	tables := tablesAfter(sql, "from", "join")
+	for item := range afterCommasInFrom(sql) {
+		item = withoutComments(item)
+		rest := strings.TrimLeftFunc(item, func(r rune) bool { return r >= 0x80 || r == '-' || inTableName[r] })
+		tables = addNew(tables, tablesAfter("from "+item[:len(item)-len(rest)], "from")...)
+	}
+	return tables
+}
+
+// afterCommasInFrom gives the rest of some SQL, or of a template, after each comma between the items of a FROM clause.
+func afterCommasInFrom(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		// inFrom has an entry for each open bracket.
+		inFrom := make([]bool, 1, 16)
+		for i := 0; i < len(text); i++ {
+			top := len(inFrom) - 1
+			switch c := text[i]; {
+			case c == '(':
+				inFrom = append(inFrom, false)
+			case c == ')':
+				inFrom = inFrom[:max(top, 1)]
+			case c == ',' && inFrom[top] && !yield(text[i+1:]):
+				return
+			case isWordByte(c):
+				start := i
+				for i+1 < len(text) && isWordByte(text[i+1]) {
+					i++
+				}
+				if word := text[start : i+1]; isAnyWord(word, "from") {
+					inFrom[top] = true
+				} else if inFrom[top] && isAnyWord(word, "select", "where", "by") {
+					inFrom[top] = false
+				}
+			}
+		}
+	}
+}
+
+func isAnyWord(word string, keywords ...string) bool {
+	return slices.ContainsFunc(keywords, func(keyword string) bool { return len(keyword) == len(word) && strings.EqualFold(keyword, word) })
+}
 
 // otherTables lists the tables that a node's SQL reads by name. In the parse pass, every ref gives the node's own.
 func (d *definition) otherTables(sql string) []Relation {
@@ -111,7 +153,7 @@ func tablesAfter(sql string, keywords ...string) (tables []Relation) {
 			parts := append([]string{""}, strings.Split(unquoted.Replace(word), ".")...)
 			tables = addNew(tables, Relation{parts[len(parts)-3], parts[len(parts)-2], parts[len(parts)-1]})
 		}
-		expected, i = slices.ContainsFunc(keywords, func(keyword string) bool { return len(keyword) == len(word) && strings.EqualFold(keyword, word) }), end
+		expected, i = isAnyWord(word, keywords...), end
 	}
 	return tables
 }
