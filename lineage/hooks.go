@@ -27,7 +27,7 @@ func (in *inputs) withHooks(rel *relation, config *manifest.Config) *relation {
 		}
 		text := digestTexts(hook.SQL)
 		if understood {
-			text = digestHook(hook.SQL, statements)
+			text = digestWords(hook.SQL, statements, true)
 		}
 		texts = append(texts, digest(hook.Key, text, digestTexts(hook.When)))
 		words = append(words, slices.Concat(statements...)...)
@@ -58,22 +58,6 @@ func (in *inputs) withHooks(rel *relation, config *manifest.Config) *relation {
 		result.columns = append(result.columns, opaqueRest(derive("hook", result.rows.core), origin{}))
 	}
 	return result
-}
-
-// digestHook fingerprints a hook by its words, in any case but for those of a path, which may name a table or a JSON key.
-func digestHook(sql string, statements [][]parser.Word) sum {
-	var words []string
-	for _, statement := range statements {
-		for _, word := range statement {
-			written := sql[word.Start:word.End]
-			if strings.EqualFold(written, word.Text) && !strings.ContainsAny(sql[max(word.Start-1, 0):min(word.End+1, len(sql))], ".:") {
-				written = word.Text
-			}
-			words = append(words, written)
-		}
-		words = append(words, ";")
-	}
-	return digestTexts(words...)
 }
 
 // startsWith reports whether a statement begins with one of some phrases.

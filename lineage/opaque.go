@@ -33,15 +33,20 @@ func (in *inputs) digestSQL(sql string) sum {
 	if err != nil {
 		return digestTexts(sql)
 	}
-	return digestWords(sql, statements)
+	// Where the SQL is not understood, even the case of a name may matter.
+	return digestWords(sql, statements, false)
 }
 
-func digestWords(sql string, statements [][]parser.Word) sum {
+// digestWords fingerprints words as written, or in any case but for those of a path, which may name a table or a JSON key.
+func digestWords(sql string, statements [][]parser.Word, anyCase bool) sum {
 	var words []string
 	for _, statement := range statements {
 		for _, word := range statement {
-			// As written: where the SQL is not understood, even the case of a name may matter.
-			words = append(words, sql[word.Start:word.End])
+			written := sql[word.Start:word.End]
+			if anyCase && strings.EqualFold(written, word.Text) && !strings.ContainsAny(sql[max(word.Start-1, 0):min(word.End+1, len(sql))], ".:") {
+				written = word.Text
+			}
+			words = append(words, written)
 		}
 		words = append(words, ";")
 	}

@@ -45,7 +45,7 @@ func maySpellTable(template string) bool {
 			continue
 		}
 		word, rest := template[i:i+len("from")], template[i+len("from"):]
-		isKeyword := (strings.EqualFold(word, "from") || strings.EqualFold(word, "join")) && (rest == "" || !isWordByte(rest[0]))
+		isKeyword := isAnyWord(word, "from", "join") && (rest == "" || !isWordByte(rest[0]))
 		// The n of \nfrom may be an escape.
 		if isKeyword && (i == 0 || !isWordByte(template[i-1]) || i > 1 && template[i-2] == '\\') && !startsWithPlainTable(rest) {
 			return true
